@@ -1,0 +1,46 @@
+import js from '@eslint/js'
+import tseslint from 'typescript-eslint'
+
+/** Each folder of `src` may import only from those before it. */
+const LAYERS = [
+  'core',
+  'providers',
+  'tokens',
+  'cache',
+  'library',
+  'folder',
+  'lint',
+  'report',
+  'harness',
+  'cli',
+]
+
+const oneWayImports = LAYERS.map((layer, index) => ({
+  files: [`src/${layer}/**`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1).map(name => `${name}/`), 'index\\.js'].join('|')})`,
+            message: `Imports point towards core/: ${LAYERS.join(' ← ')}.`,
+          },
+          ...(layer === 'core' ? [{ regex: '^node:', message: 'core/ uses no Node module.' }] : []),
+        ],
+      },
+    ],
+  },
+}))
+
+export default tseslint.config(
+  { ignores: ['dist', 'fixtures'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { rules: { 'no-undef': 'off' } },
+  {
+    files: ['src/**'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  oneWayImports,
+)

@@ -1,0 +1,77 @@
+import type { JsonPath } from '../core/json.js'
+import type { CacheOptions, ProviderName } from '../core/options.js'
+import type { ToolSchema } from '../core/tool.js'
+
+export const REQUEST_FORMATS = [
+  'anthropic',
+  'openai',
+  'openai-chat',
+  'deepseek',
+  'gemini',
+  'bedrock',
+  'ai-sdk',
+] as const
+export type RequestFormat = (typeof REQUEST_FORMATS)[number]
+
+/** A cache marker. Without a `ttl`, the provider's default applies. */
+export interface Marker {
+  ttl?: CacheOptions['ttl']
+}
+
+/** A provider's prefix-cache rules for one model, after the settings' overrides. Unknown figures are undefined. */
+export interface CacheRules {
+  provider: ProviderName
+  model?: string
+  /** False when a model was named that the data does not list, so the provider's current rules stand in. */
+  modelKnown: boolean
+  /** The month in which the rules were read, as `YYYY-MM`. */
+  asOf: string
+  /** The order of the first two parts of the prefix; context and messages follow. */
+  order: readonly ['tools', 'system'] | readonly ['system', 'tools']
+  /** Whether requests carry markers on system blocks, and on the last tool. */
+  markers: boolean
+  toolMarker: boolean
+  maxMarkers: number
+  ttl?: CacheOptions['ttl']
+  /**
+   * What is reused after a change: up to a surviving marker; a multiple of `step` tokens (1 for the whole
+   * common prefix); or an amount that is not public, of which the shared tokens are an upper bound.
+   */
+  reuse: { by: 'markers' } | { by: 'step'; step: number } | { by: 'unpublished' }
+  minTokens?: number
+  /** Multiples of the input price. */
+  readPrice?: number
+  writePrice?: number
+  /** The default tokenizer, and whether it is the model's own rather than a stand-in. */
+  tokenizer: 'deepseek' | 'o200k' | 'cl100k'
+  tokenizerExact: boolean
+}
+
+/** What every request format is written from. */
+export interface RequestPlan {
+  blocks: readonly { text: string; marker?: Marker }[]
+  tools: readonly ToolSchema[]
+  /** Goes on the last tool. */
+  toolMarker?: Marker
+  /** The last user message; empty for none. */
+  context: string
+  model?: string
+}
+
+/** A request body, read back. Every `path` leads from the body's root to the thing's JSON value. */
+export interface CapturedRequest {
+  format: RequestFormat
+  /** Undefined when the body does not tell. */
+  provider?: ProviderName
+  model?: { name: string; path: JsonPath }
+  /** `path` leads to the text's string. */
+  system: { text: string; path: JsonPath; marker?: Marker }[]
+  /** `path` leads to the entry and `parametersPath` to its schema. A provider's built-in tool has `builtIn`. */
+  tools: { tool: ToolSchema; path: JsonPath; parametersPath?: JsonPath; builtIn?: boolean; marker?: Marker }[]
+  /**
+   * One entry for each content block of each message, in order. `text` is a text block's own text (`path` then
+   * leads to the string), or else the block as compact JSON without its marker. A string and a lone text
+   * block read the same.
+   */
+  messages: { index: number; role: string; text: string; isText: boolean; path: JsonPath; marker?: Marker }[]
+}
