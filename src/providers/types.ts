@@ -42,9 +42,28 @@ export interface CacheRules {
   /** Multiples of the input price. */
   readPrice?: number
   writePrice?: number
-  /** The default tokenizer, and whether it is the model's own rather than a stand-in. */
-  tokenizer: 'deepseek' | 'o200k' | 'cl100k'
+  /** The chosen tokenizer or else the model's default, and whether it is the model's own, not a stand-in. */
+  tokenizer: string
   tokenizerExact: boolean
+}
+
+export type Ttl = NonNullable<CacheOptions['ttl']>
+
+export type ModelRules = Omit<CacheRules, 'provider' | 'model' | 'modelKnown' | 'asOf' | 'ttl'>
+
+/** What is known of one provider. */
+export interface ProviderData {
+  asOf: string
+  /** Matches the names of models that only this provider would be asked for. */
+  owns?: RegExp
+  /** The rules of its newest models, which also serve when no model is named. */
+  current: ModelRules
+  /** How each known model differs; the first match counts. */
+  models: readonly (readonly [RegExp, Partial<ModelRules>])[]
+  /** The lifetimes that a marker can ask for, each with its write price if known. Empty without markers. */
+  ttls: Partial<Record<Ttl, { writePrice?: number }>>
+  /** Absent when the provider sets no rule. */
+  toolName?: { pattern: RegExp; rule: string }
 }
 
 /** What every request format is written from. */
@@ -56,6 +75,10 @@ export interface RequestPlan {
   /** The last user message; empty for none. */
   context: string
   model?: string
+  /** The caller's history, in the format's own shape. It is never changed. */
+  messages?: readonly unknown[]
+  /** Matters only to a format that serves several providers. */
+  provider?: ProviderName
 }
 
 /** A request body, read back. Every `path` leads from the body's root to the thing's JSON value. */
@@ -71,7 +94,7 @@ export interface CapturedRequest {
   /**
    * One entry for each content block of each message, in order. `text` is a text block's own text (`path` then
    * leads to the string), or else the block as compact JSON without its marker. A string and a lone text
-   * block read the same.
+   * block read the same. `index` is the message's place in the body's own list.
    */
   messages: { index: number; role: string; text: string; isText: boolean; path: JsonPath; marker?: Marker }[]
 }

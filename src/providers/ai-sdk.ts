@@ -1,0 +1,97 @@
+import { isRecord, orderedObject } from '../core/json.js'
+import type { ToolSchema } from '../core/tool.js'
+import { cacheControl, type CacheControl } from './anthropic.js'
+import { cachePoint, type CachePoint } from './bedrock.js'
+import { breakpoint, type Breakpoint } from './openai.js'
+import { field, list, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
+import type { Marker, RequestPlan } from './types.js'
+import { defined, markerOfTool, objectSchema, systemText, unlessEmpty, withContext } from './write.js'
+import type { UserMessage } from './write.js'
+
+type MarkerOptions = Record<
+  string,
+  { cacheControl?: CacheControl; promptCacheBreakpoint?: Breakpoint } & Partial<CachePoint>
+>
+
+/** What the SDK's `jsonSchema()` returns. Like that, it accepts any input. */
+export interface AiSdkSchema {
+  readonly jsonSchema: Record<string, unknown>
+  /** The SDK's own schema type has a private brand, so its types know this one as a Standard Schema. */
+  readonly '~standard': { version: 1; vendor: string; validate: (value: unknown) => { value: unknown } }
+}
+
+/** Options for `generateText` and `streamText`, less `model`. */
+export interface AiSdkRequest<Message = never, Schema = AiSdkSchema> {
+  instructions?: { role: 'system'; content: string; providerOptions?: MarkerOptions }[]
+  tools?: Record<
+    string,
+    { description?: string; inputSchema: Schema; strict?: boolean; providerOptions?: MarkerOptions }
+  >
+  messages: (Message | UserMessage)[]
+}
+
+function markerOptions({ provider }: RequestPlan, marker: Marker | undefined): MarkerOptions | undefined {
+  if (!marker) return undefined
+  if (provider === 'openai') return { openai: { promptCacheBreakpoint: breakpoint(marker) } }
+  if (provider === 'bedrock') return { bedrock: cachePoint(marker) }
+  return { anthropic: { cacheControl: cacheControl(marker) } }
+}
+
+function write<Schema>(
+  plan: RequestPlan,
+  schemaOf: (tool: ToolSchema) => Schema,
+): AiSdkRequest<unknown, Schema> {
+  // Each block becomes a system message, and a provider without markers has no use for several.
+  const split = plan.blocks.length === 0 || plan.blocks.some(block => block.marker)
+  const blocks: RequestPlan['blocks'] = split ? plan.blocks : [{ text: systemText(plan) }]
+  const instructions = blocks.map(({ text, marker }) =>
+    defined({ role: 'system', content: text, providerOptions: markerOptions(plan, marker) }),
+  )
+  const tools = plan.tools.map((tool, index) => {
+    const { name, description, strict } = tool
+    const providerOptions = markerOptions(plan, markerOfTool(plan, index))
+    return [name, defined({ description, inputSchema: schemaOf(tool), strict, providerOptions })] as const
+  })
+  return defined({
+    instructions: unlessEmpty(instructions),
+    tools: unlessEmpty(tools) && (orderedObject(tools) as AiSdkRequest<unknown, Schema>['tools']),
+    messages: withContext(plan),
+  })
+}
+
+/** As plain JSON: each `inputSchema` still needs the SDK's `jsonSchema()` around it. */
+export function writeAiSdk(plan: RequestPlan): AiSdkRequest<unknown, object> {
+  return write(plan, objectSchema)
+}
+
+const STANDARD: AiSdkSchema['~standard'] = {
+  version: 1,
+  vendor: 'dsh-prompt',
+  validate: value => ({ value }),
+}
+
+export function writeAiSdkCall(plan: RequestPlan): AiSdkRequest<unknown> {
+  // The SDK sends a schema with this symbol as it is, whereas it rewrites a mere Standard Schema.
+  return write(plan, tool => ({
+    [Symbol.for('vercel.ai.schema')]: true,
+    jsonSchema: objectSchema(tool),
+    validate: undefined,
+    '~standard': STANDARD,
+  }))
+}
+
+export function isAiSdk(body: Body): boolean {
+  if (list(body.instructions).some(message => field(message, 'role') === 'system')) return !('input' in body)
+  const hasTurns = Array.isArray(body.messages) || typeof body.prompt === 'string'
+  return hasTurns && (body.instructions != null || isRecord(body.tools))
+}
+
+export function readAiSdk(body: Body): Captured {
+  const systemKey = 'instructions' in body ? 'instructions' : 'system'
+  const turnsKey = 'messages' in body ? 'messages' : 'prompt'
+  const tools = Object.entries(isRecord(body.tools) ? body.tools : {})
+  return {
+    ...readMessages(body[turnsKey], [turnsKey], readSystem(body[systemKey], [systemKey])),
+    tools: readTools(tools.map(([name, tool]) => [isRecord(tool) && { ...tool, name }, ['tools', name]])),
+  }
+}

@@ -1,0 +1,107 @@
+import {
+  field,
+  items,
+  list,
+  markerOn,
+  markLast,
+  messageBlocks,
+  readMessages,
+  readSystem,
+  readTools,
+} from './read.js'
+import type { Body, Captured } from './read.js'
+import { plainNames } from './tool-entry.js'
+import type { Marker, ProviderData, RequestPlan } from './types.js'
+import { defined, markerOfTool, objectSchema, ttlField, unlessEmpty, withContext } from './write.js'
+import type { ObjectSchema, UserMessage } from './write.js'
+
+/** Matches these models wherever they are hosted, with or without a date, but no later point release. */
+function claude(names: string): RegExp {
+  return new RegExp(`claude-(${names.replaceAll('.', '[-.]')})(?![-.]?\\d{1,2}(?!\\d))(?!\\d)`)
+}
+
+export const anthropic: ProviderData = {
+  asOf: '2027-01',
+  owns: /^(anthropic\/)?claude-/,
+  current: {
+    order: ['tools', 'system'],
+    markers: true,
+    toolMarker: true,
+    maxMarkers: 4,
+    reuse: { by: 'markers' },
+    minTokens: 512,
+    readPrice: 0.1,
+    writePrice: 1.25,
+    tokenizer: 'o200k',
+    tokenizerExact: false,
+  },
+  models: [
+    [claude('opus-5|opus-5.5|sonnet-5.5|haiku-5.5'), { minTokens: 512 }],
+    [claude('opus-4|opus-4.[018]|sonnet-4|sonnet-4.[056]|sonnet-5'), { minTokens: 1024 }],
+    [claude('opus-4.7|3.5-haiku|haiku-3.5'), { minTokens: 2048 }],
+    [claude('opus-4.[56]|haiku-4.5'), { minTokens: 4096 }],
+  ],
+  ttls: { '5m': { writePrice: 1.25 }, '1h': { writePrice: 2 } },
+  toolName: plainNames(128),
+}
+
+export type CacheControl = { type: 'ephemeral'; ttl?: '5m' | '1h' }
+
+/** The Messages API's body, less `max_tokens`. */
+export interface AnthropicRequest<Message = never> {
+  model?: string
+  system?: { type: 'text'; text: string; cache_control?: CacheControl }[]
+  tools?: {
+    name: string
+    description?: string
+    input_schema: ObjectSchema
+    strict?: boolean
+    cache_control?: CacheControl
+  }[]
+  messages: (Message | UserMessage)[]
+}
+
+export function cacheControl(marker: Marker | undefined): CacheControl | undefined {
+  return marker && { type: 'ephemeral', ...ttlField(marker, 'Anthropic', ['5m', '1h']) }
+}
+
+export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
+  const system = plan.blocks.map(({ text, marker }) =>
+    defined({ type: 'text', text, cache_control: cacheControl(marker) }),
+  )
+  const tools = plan.tools.map((tool, index) =>
+    defined({
+      name: tool.name,
+      description: tool.description,
+      input_schema: objectSchema(tool),
+      strict: tool.strict,
+      cache_control: cacheControl(markerOfTool(plan, index)),
+    }),
+  )
+  // The API joins adjacent user messages, so the context stays behind any tool results.
+  return defined({
+    model: plan.model,
+    system: unlessEmpty(system),
+    tools: unlessEmpty(tools),
+    messages: withContext(plan),
+  })
+}
+
+export function isAnthropic(body: Body): boolean {
+  if (!Array.isArray(body.messages) && !Array.isArray(body.system)) {
+    return typeof body.system === 'string' && typeof body.model === 'string'
+  }
+  return (
+    ['system', 'anthropic_version', 'cache_control'].some(key => body[key] != null) ||
+    list(body.tools).some(tool => field(tool, 'input_schema')) ||
+    messageBlocks(body).some(block => ['tool_use', 'tool_result'].includes(field(block, 'type') as string))
+  )
+}
+
+export function readAnthropic(body: Body): Captured {
+  const { system, messages } = readMessages(body.messages, ['messages'], readSystem(body.system, ['system']))
+  const tools = readTools(items(body.tools, ['tools']))
+  // A marker on the request itself stands for one on its last block.
+  markLast([...tools, ...system, ...messages], markerOn(body))
+  return { system, tools, messages }
+}

@@ -1,0 +1,123 @@
+import type { ToolSchema } from '../core/tool.js'
+import { items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
+import { plainNames } from './tool-entry.js'
+import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
+import { defined, systemText, ttlField, unlessEmpty, withContext, type UserMessage } from './write.js'
+
+/** Models up to GPT-5.5 cache on their own, and reject markers. */
+const AUTOMATIC: Partial<ModelRules> = { markers: false, reuse: { by: 'unpublished' }, writePrice: 1 }
+
+export const openai: ProviderData = {
+  asOf: '2027-01',
+  owns: /^(openai\/|ft:)?(gpt-\d|chatgpt-|codex-|o\d\b)/,
+  current: {
+    order: ['tools', 'system'],
+    markers: true,
+    toolMarker: false,
+    maxMarkers: 3,
+    reuse: { by: 'markers' },
+    minTokens: 1024,
+    readPrice: 0.1,
+    writePrice: 1.25,
+    tokenizer: 'o200k',
+    tokenizerExact: true,
+  },
+  models: [
+    [/gpt-6(\.[1-3])?(-|$)/, { tokenizerExact: false }],
+    [/gpt-5\.6\b/, {}],
+    [/gpt-5\.5\b/, { ...AUTOMATIC, reuse: { by: 'step', step: 2048 } }],
+    [/gpt-5(\.[1-4])?([-:]|$)/, AUTOMATIC],
+    [/gpt-4(o|\.\d)|\bo[134]\b|codex-mini/, { ...AUTOMATIC, readPrice: 0.5 }],
+    [/gpt-(4|3\.?5)\b/, { ...AUTOMATIC, readPrice: undefined, tokenizer: 'cl100k' }],
+  ],
+  ttls: { '30m': { writePrice: 1.25 }, '12h': { writePrice: 2.5 } },
+  toolName: plainNames(64),
+}
+
+export type Breakpoint = { mode: 'explicit'; ttl?: '30m' | '12h' }
+
+interface DeveloperMessage<Type> {
+  role: 'developer'
+  content: { type: Type; text: string; prompt_cache_breakpoint?: Breakpoint }[]
+}
+
+/** The Responses API's body. */
+export interface OpenAIRequest<Message = never> {
+  model?: string
+  input: (DeveloperMessage<'input_text'> | Message | UserMessage)[]
+  tools?: (ToolSchema & { type: 'function'; strict: boolean })[]
+}
+
+/** A Chat Completions body whose system prompt is one string, which every compatible server takes. */
+export interface ChatRequest<Message = never> {
+  model?: string
+  messages: ({ role: 'system'; content: string } | Message | UserMessage)[]
+  tools?: { type: 'function'; function: ToolSchema }[]
+}
+
+/** The Chat Completions API's body. */
+export type OpenAIChatRequest<Message = never> = ChatRequest<DeveloperMessage<'text'> | Message>
+
+export function breakpoint(marker: Marker): Breakpoint {
+  return { mode: 'explicit', ...ttlField(marker, 'OpenAI', ['30m', '12h']) }
+}
+
+function chatBreakpoint(marker: Marker): Breakpoint {
+  return { mode: 'explicit', ...ttlField(marker, 'OpenAI Chat Completions', ['30m']) }
+}
+
+function developer<Type>(plan: RequestPlan, type: Type, mark: typeof breakpoint): DeveloperMessage<Type>[] {
+  const content = plan.blocks.map(({ text, marker }) =>
+    defined({ type, text, prompt_cache_breakpoint: marker && mark(marker) }),
+  )
+  return content.length > 0 ? [{ role: 'developer', content }] : []
+}
+
+function definition({ name, description, parameters, strict }: ToolSchema): ToolSchema {
+  return defined({ name, description, parameters, strict })
+}
+
+export function writeOpenAI(plan: RequestPlan): OpenAIRequest<unknown> {
+  // Left to itself this API makes a tool strict, which turns its optional parameters into required ones.
+  const tools = plan.tools.map(tool => ({
+    type: 'function' as const,
+    ...definition(tool),
+    strict: tool.strict ?? false,
+  }))
+  const input = [...developer(plan, 'input_text', breakpoint), ...withContext(plan)]
+  return defined({ model: plan.model, input, tools: unlessEmpty(tools) })
+}
+
+function chat(plan: RequestPlan, system: readonly unknown[]): ChatRequest<unknown> {
+  const tools = plan.tools.map(tool => ({ type: 'function' as const, function: definition(tool) }))
+  const messages = [...system, ...withContext(plan)]
+  return defined({ model: plan.model, messages, tools: unlessEmpty(tools) })
+}
+
+export function writeChat(plan: RequestPlan): ChatRequest<unknown> {
+  return chat(plan, plan.blocks.length > 0 ? [{ role: 'system', content: systemText(plan) }] : [])
+}
+
+export function writeOpenAIChat(plan: RequestPlan): OpenAIChatRequest<unknown> {
+  // A local server's chat template may not know the developer role.
+  if ((plan.provider ?? 'openai') !== 'openai') return writeChat(plan)
+  return chat(plan, developer(plan, 'text', chatBreakpoint))
+}
+
+export function isOpenAI(body: Body): boolean {
+  if (Array.isArray(body.input)) return true
+  const texts = [body.model, body.input, body.instructions].filter(value => typeof value === 'string')
+  return texts.length > 1 && !('messages' in body)
+}
+
+export function readOpenAI(body: Body): Captured {
+  return {
+    ...readMessages(body.input, ['input'], readSystem(body.instructions, ['instructions'])),
+    tools: readTools(items(body.tools, ['tools'])),
+  }
+}
+
+export function readChat(body: Body): Captured {
+  const key = body.tools == null ? 'functions' : 'tools'
+  return { ...readMessages(body.messages, ['messages'], []), tools: readTools(items(body[key], [key])) }
+}

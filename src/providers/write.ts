@@ -1,0 +1,63 @@
+import { fail } from '../core/diagnostic.js'
+import { orderedObject } from '../core/json.js'
+import type { ToolSchema } from '../core/tool.js'
+import type { Marker, RequestPlan } from './types.js'
+
+export interface UserMessage {
+  role: 'user'
+  content: string
+}
+
+export interface ObjectSchema {
+  type: 'object'
+  [keyword: string]: unknown
+}
+
+/** Drops undefined fields, so that a spread request never blanks a field that the caller set. */
+export function defined<const T extends object>(fields: T): { -readonly [K in keyof T]: T[K] } {
+  const result = {} as T
+  for (const key in fields) if (fields[key] !== undefined) result[key] = fields[key]
+  return result
+}
+
+/** Several APIs refuse an empty list where they accept none. */
+export function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined
+}
+
+/** The history, then the context as a user message. */
+export function withContext({ messages = [], context }: RequestPlan): unknown[] {
+  return context ? [...messages, { role: 'user', content: context }] : [...messages]
+}
+
+export function systemText({ blocks }: RequestPlan): string {
+  return blocks.reduce((text, block) => text + block.text, '')
+}
+
+export function markerOfTool({ tools, toolMarker }: RequestPlan, index: number): Marker | undefined {
+  return index === tools.length - 1 ? toolMarker : undefined
+}
+
+/** The marker's `ttl` field, if it has one that the API takes. */
+export function ttlField<const T extends string>(
+  { ttl }: Marker,
+  api: string,
+  taken: readonly T[],
+): { ttl?: T } {
+  if (ttl === undefined) return {}
+  if (taken.includes(ttl as T)) return { ttl: ttl as T }
+  return fail(
+    'invalid-ttl',
+    `${api} takes a cache ttl of ${taken.map(name => `"${name}"`).join(' or ')}, not "${ttl}". ` +
+      'Change "cache.ttl", or set "provider" to the provider that it is meant for.',
+  )
+}
+
+/** A tool's schema for an API that wants `"type": "object"` spelt out. */
+export function objectSchema({ name, parameters }: ToolSchema): ObjectSchema {
+  if (parameters.type === 'object') return parameters as ObjectSchema
+  if (parameters.type !== undefined) {
+    fail('invalid-tool', `The schema of tool ${JSON.stringify(name)} must have "type": "object".`)
+  }
+  return orderedObject([['type', 'object'], ...Object.entries(parameters)]) as ObjectSchema
+}
