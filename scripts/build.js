@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
+import { writeTokenData } from './token-data.js'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { cli: 'src/cli/main.ts', index: 'src/index.ts', harness: 'src/harness/index.ts' }
@@ -25,6 +26,7 @@ await build({
   },
   logLevel: 'warning',
 })
+await writeTokenData()
 
 if (!process.argv.includes('--no-types')) {
   rmSync('dist/types', { recursive: true, force: true })

@@ -1,0 +1,77 @@
+import type { Run } from './counter.js'
+import { Memo } from './memo.js'
+
+// The built-in split patterns end a word at these places whatever surrounds them: at the start of a line,
+// unless it opens with white space or a slash, and before a space that follows something else.
+const SAFE_CUT = String.raw`(?:\n(?=[^\s\x85/])|[^\s\x85](?= ))`
+const FIRST_CUT = new RegExp(SAFE_CUT)
+const LAST_CUT = new RegExp(`^[^]*${SAFE_CUT}`)
+
+/** V8 hashes a string of over 16,383 characters by its length alone, so keys stay well below that. */
+const MAX_PART = 8192
+const MIN_PART = 1024
+
+/** The body lies between a part's first and last safe cut. The tokens outside it depend on the neighbours. */
+interface Part {
+  head: string
+  body: Run
+  tail: string
+}
+
+/**
+ * Where the part that begins at `start` ends. A rolling hash of the last 32 characters decides, so the parts
+ * after an edit soon fall where they did before it.
+ */
+function partEnd(text: string, start: number): number {
+  const limit = Math.min(text.length, start + MAX_PART)
+  let end = Math.min(limit, start + MIN_PART)
+  for (let hash = 0; end < limit;) {
+    hash = ((hash << 1) + Math.imul(text.charCodeAt(end++), 0x9e3779b1)) | 0
+    if (hash >>> 22 === 0) break
+  }
+  return end
+}
+
+/** Tokenizes only the text that it has not seen lately, and the seams around it. */
+export class Incremental {
+  /** Null for a part with no safe cut. */
+  private readonly parts: Memo<Part | null>
+  private readonly seams: Memo<Run>
+
+  constructor(encode: (text: string) => Uint32Array) {
+    const runOf = (text: string): Run => ({ text, ids: encode(text) })
+    this.seams = new Memo(runOf)
+    this.parts = new Memo(text => {
+      const first = text.search(FIRST_CUT) + 1
+      if (first === 0) return null
+      const last = LAST_CUT.exec(text)![0].length
+      return { head: text.slice(0, first), body: runOf(text.slice(first, last)), tail: text.slice(last) }
+    })
+  }
+
+  runsOf(pieces: readonly string[]): Run[] {
+    // Only between texts, so that one larger than the memos does not push out its own start.
+    this.parts.sweepIfFull()
+    this.seams.sweepIfFull()
+    const runs: Run[] = []
+    let seam = ''
+    const add = (text: string): void => {
+      const part = this.parts.get(text)
+      if (part) runs.push(this.seams.get(seam + part.head), part.body)
+      seam = part ? part.tail : seam + text
+    }
+    for (const piece of pieces) {
+      for (let start = 0, end; start < piece.length; start = end) {
+        end = piece.length <= MAX_PART ? piece.length : partEnd(piece, start)
+        add(piece.slice(start, end))
+      }
+    }
+    if (seam) runs.push(this.seams.get(seam))
+    return runs
+  }
+
+  sweep(): void {
+    this.parts.sweep()
+    this.seams.sweep()
+  }
+}

@@ -1,0 +1,13 @@
+import type { TokenCounter } from '../core/token-counter.js'
+
+export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
+
+/**
+ * `tokenizer` is a built-in name, or the path of a Hugging Face `tokenizer.json`. Callers may be handed the
+ * same counter, but never one for an earlier version of a file.
+ */
+export async function loadCounter(tokenizer: string): Promise<TokenCounter> {
+  return BUILT_IN_TOKENIZERS.includes(tokenizer)
+    ? (await import('./built-in.js')).builtInCounter(tokenizer)
+    : (await import('./hugging-face.js')).fileCounter(tokenizer, BUILT_IN_TOKENIZERS)
+}
