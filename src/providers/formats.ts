@@ -59,7 +59,10 @@ export function formatOptions(
   settings: ProviderOptions,
   chosen: ProviderOptions = {},
 ): ProviderOptions {
-  const provider = formatProvider(format, overrideProvider(settings, chosen))
+  const options = overrideProvider(settings, chosen)
+  // Other makers serve their models in this format too, and take neither OpenAI's roles nor its markers.
+  const guest = format === 'openai-chat' && providerOfModel(chosen.model) === options.provider
+  const provider = (guest && options.provider) || formatProvider(format, options)
   return overrideProvider(settings, { ...chosen, provider })
 }
 

@@ -75,7 +75,9 @@ export function cacheRules(options: ProviderOptions): CacheRules {
  */
 export function overrideProvider(settings: ProviderOptions, chosen: ProviderOptions): ProviderOptions {
   const home = namedProvider(settings)
-  const provider = chosen.provider ?? settings.provider ?? providerOfModel(chosen.model) ?? home
+  // A provider that makes no models of its own hosts whichever is chosen.
+  const hosts = home && !dataOf(home).owns
+  const provider = chosen.provider ?? (hosts ? home : (providerOfModel(chosen.model) ?? home))
   let { model, tokenizer, cache } = settings
   if (home && provider && provider !== home) {
     if (providerOfModel(model) !== provider) model = undefined

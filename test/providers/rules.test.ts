@@ -1,0 +1,114 @@
+import { describe, expect, it } from 'vitest'
+import { formatOptions } from '../../src/providers/formats.js'
+import { cacheRules, overrideProvider, toolNameProblem } from '../../src/providers/rules.js'
+
+describe('cache rules', () => {
+  it("are DeepSeek's when nothing is named", () => {
+    expect(cacheRules({})).toMatchObject({
+      provider: 'deepseek',
+      order: ['system', 'tools'],
+      markers: false,
+      minTokens: undefined,
+      tokenizer: 'deepseek',
+      tokenizerExact: true,
+    })
+  })
+
+  it.each([
+    ['claude-opus-5-5', 'anthropic', 512, true],
+    ['claude-sonnet-5', 'anthropic', 1024, true],
+    ['claude-sonnet-4-20250514', 'anthropic', 1024, true],
+    ['claude-opus-4-1-20250805', 'anthropic', 1024, true],
+    ['claude-opus-4-7', 'anthropic', 2048, true],
+    ['claude-3-5-haiku-latest', 'anthropic', 2048, true],
+    ['claude-haiku-4-5@20251001', 'anthropic', 4096, true],
+    ['anthropic/claude-opus-4.6', 'anthropic', 4096, true],
+    ['us.anthropic.claude-opus-4-5-20251101-v1:0', 'bedrock', 4096, true],
+    ['amazon.nova-pro-v1:0', 'bedrock', 1000, true],
+    ['meta.llama3-70b-instruct-v1:0', 'bedrock', undefined, false],
+    ['gpt-6.2-sol', 'openai', 1024, true],
+    ['gpt-5.6-luna', 'openai', 1024, true],
+    ['gpt-5.5-2026-04-23', 'openai', 1024, false],
+    ['gpt-5-mini', 'openai', 1024, false],
+    ['ft:gpt-4o-mini:acme::1', 'openai', 1024, false],
+    ['o3', 'openai', 1024, false],
+    ['gemini-2.5-pro', 'gemini', 2048, false],
+    ['models/gemini-3.1-flash', 'gemini', 4096, false],
+    ['deepseek-chat', 'deepseek', undefined, false],
+  ])('follow from the model %s alone', (model, provider, minTokens, markers) => {
+    expect(cacheRules({ model })).toMatchObject({ provider, minTokens, markers, modelKnown: true })
+  })
+
+  it.each(['claude-opus-4-9', 'claude-sonnet-5-6', 'gpt-5.10', 'gpt-7'])(
+    'are the current ones for %s, which is marked unknown',
+    model => {
+      const rules = cacheRules({ model })
+      const { minTokens } = cacheRules({ provider: rules.provider })
+      expect(rules).toMatchObject({ modelKnown: false, markers: true, minTokens, tokenizerExact: false })
+    },
+  )
+
+  it('leave a figure that is not published undefined', () => {
+    expect(cacheRules({ provider: 'gemini' }).readPrice).toBeUndefined()
+    expect(cacheRules({ provider: 'bedrock', cache: { ttl: '1h' } }).writePrice).toBeUndefined()
+  })
+
+  it('price a write by its ttl, and let settings override every figure', () => {
+    expect(cacheRules({ provider: 'anthropic', cache: { ttl: '1h' } }).writePrice).toBe(2)
+    const cache = { markers: false, minTokens: 0, readPrice: 0, writePrice: 3 }
+    expect(cacheRules({ provider: 'anthropic', cache })).toMatchObject({ ...cache, toolMarker: false })
+  })
+
+  it('give no markers or ttl to a provider that has none', () => {
+    const rules = cacheRules({ provider: 'vllm', cache: { markers: true, ttl: '1h' } })
+    expect(rules).toMatchObject({ markers: false, ttl: undefined, reuse: { by: 'step', step: 16 } })
+  })
+
+  it.each([
+    [{ model: 'gpt-5.6-sol', tokenizer: 'o200k' }, true],
+    [{ model: 'gpt-4-turbo', tokenizer: 'cl100k' }, true],
+    [{ provider: 'vllm', tokenizer: './tokenizer.json' }, true],
+    [{ model: 'gpt-6-sol' }, false],
+    [{ provider: 'anthropic', tokenizer: 'o200k' }, false],
+    [{ provider: 'deepseek', tokenizer: 'o200k' }, false],
+  ])("call a tokenizer exact only when it is the model's own: %j", (options, exact) => {
+    expect(cacheRules(options).tokenizerExact).toBe(exact)
+  })
+
+  it('list the providers when asked for another', () => {
+    expect(() => cacheRules({ provider: 'constructor' })).toThrow(/unknown-provider.*deepseek, anthropic/)
+  })
+})
+
+describe('one folder built for several providers', () => {
+  const settings = { model: 'claude-opus-5', cache: { ttl: '1h', minTokens: 99 } }
+
+  it("keeps all its settings for the folder's own provider", () => {
+    expect(formatOptions('anthropic', settings)).toEqual({ provider: 'anthropic', ...settings })
+  })
+
+  it('takes along only a ttl that the other provider accepts', () => {
+    expect(formatOptions('bedrock', settings)).toEqual({ provider: 'bedrock', cache: { ttl: '1h' } })
+    expect(formatOptions('openai', settings, { model: 'gpt-6-sol' })).toEqual({
+      provider: 'openai',
+      model: 'gpt-6-sol',
+      cache: {},
+    })
+  })
+
+  it('lets a chosen model pick its own provider, unless a local server hosts it', () => {
+    expect(overrideProvider({ provider: 'anthropic' }, { model: 'gpt-6-sol' }).provider).toBe('openai')
+    expect(overrideProvider({ provider: 'vllm' }, { model: 'deepseek-v3' }).provider).toBe('vllm')
+  })
+})
+
+it.each([
+  ['openai', 'a'.repeat(64), 'a'.repeat(65)],
+  ['anthropic', 'a'.repeat(128), 'files.read'],
+  ['gemini', 'mcp:files.read', '2fa'],
+  ['bedrock', '2fa-code', 'read\n'],
+  ['deepseek', 'read_file', 'lire_é'],
+])("checks a tool's name by the rule of %s", (provider, good, bad) => {
+  expect(toolNameProblem(provider, good)).toBeUndefined()
+  expect(toolNameProblem(provider, bad)).toContain(JSON.stringify(bad))
+})
