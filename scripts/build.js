@@ -2,13 +2,14 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
+import { writeNotices } from './notices.js'
 import { writeTokenData } from './token-data.js'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { cli: 'src/cli/main.ts', index: 'src/index.ts', harness: 'src/harness/index.ts' }
 
 rmSync('dist/chunks', { recursive: true, force: true })
-await build({
+const { metafile } = await build({
   entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -24,9 +25,11 @@ await build({
   banner: {
     js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 })
 await writeTokenData()
+writeNotices(metafile)
 
 if (!process.argv.includes('--no-types')) {
   rmSync('dist/types', { recursive: true, force: true })
