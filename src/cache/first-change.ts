@@ -1,0 +1,172 @@
+import { byCodeUnit } from '../core/diagnostic.js'
+import { isRecord } from '../core/json.js'
+import { textOf, type PartName, type Segment, type Stretch, type Trace } from './segment.js'
+
+export type Cause =
+  | 'text'
+  | 'variable'
+  | 'whitespace'
+  | 'section-added'
+  | 'section-removed'
+  | 'section-order'
+  | 'tool'
+  | 'tool-order'
+  | 'key-order'
+
+export type Parts = Partial<Readonly<Record<PartName, readonly Segment[]>>>
+
+/** The first place where two versions differ, found in the text alone. */
+export interface FirstChange extends Trace {
+  part: PartName
+  /** Of the first changed character, in UTF-16 units from the start of the part. */
+  offset: number
+  /** The section, tool or message that is to blame. */
+  section: string
+  /** The version that `section` and the trace belong to: `before` only for something removed. */
+  side: 'before' | 'after'
+  cause: Cause
+}
+
+type Blame = Omit<FirstChange, 'part' | 'offset'>
+
+const STRIDE = 1024
+
+/** The length of the common prefix, which never ends inside a surrogate pair. */
+export function commonPrefix(a: string, b: string): number {
+  const most = Math.min(a.length, b.length)
+  let at = 0
+  while (at + STRIDE <= most && a.slice(at, at + STRIDE) === b.slice(at, at + STRIDE)) at += STRIDE
+  while (at < most && a.charCodeAt(at) === b.charCodeAt(at)) at++
+  return at > 0 && Math.max(a.codePointAt(at - 1)!, b.codePointAt(at - 1)!) > 0xffff ? at - 1 : at
+}
+
+/** Whether two JSON texts hold the same data, whatever the order of their keys. */
+function sameData(a: string, b: string): boolean {
+  const sorted = (_: string, value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([x], [y]) => byCodeUnit(x, y))) : value
+  try {
+    return JSON.stringify(JSON.parse(a), sorted) === JSON.stringify(JSON.parse(b), sorted)
+  } catch {
+    return false
+  }
+}
+
+/** The reference whose new value explains a change at `offset`, if one does. */
+function changedValue(before: Segment, after: Segment, offset: number): Stretch | undefined {
+  const stretches = after.stretches?.() ?? []
+  const old = before.stretches?.()
+  // Without the old source map, a change inside a value is taken to be a change of that value.
+  if (!old) return stretches.find(({ variable, start, end }) => variable && start <= offset && offset < end)
+  const oldValues = new Map(
+    old.filter(each => each.variable).map(each => [`${each.variable}@${each.start}`, each]),
+  )
+  return stretches.find(({ variable, start, end }) => {
+    const was = start <= offset && oldValues.get(`${variable}@${start}`)
+    return was && before.text.slice(was.start, was.end) !== after.text.slice(start, end)
+  })
+}
+
+function blameEdit(part: PartName, before: Segment, after: Segment): Blame {
+  const offset = commonPrefix(before.text, after.text)
+  const found = { section: after.name, side: 'after', ...after.trace(offset) } as const
+  const value = changedValue(before, after, offset)
+  if (value) return { ...found, at: value.at, variable: value.variable, cause: 'variable' }
+
+  const squeeze = ({ text }: Segment): string => text.replace(/\s+/g, '')
+  const isJson = part === 'tools' || (part === 'messages' && after.text.startsWith('{'))
+  if (isJson && squeeze(before) !== squeeze(after) && sameData(before.text, after.text)) {
+    return { ...found, cause: 'key-order' }
+  }
+  if (part === 'tools') return { ...found, cause: 'tool' }
+  return { ...found, cause: squeeze(before) === squeeze(after) ? 'whitespace' : 'text' }
+}
+
+/** Says what happened at the head of two lists of segments, which differ there. */
+function blame(part: PartName, before: readonly Segment[], after: readonly Segment[]): Blame {
+  const [old, now] = [before[0], after[0]]
+  const whole = (segment: Segment, side: Blame['side'], cause: Cause): Blame => {
+    const toolCause = cause === 'section-order' ? 'tool-order' : 'tool'
+    return { section: segment.name, side, ...segment.trace(0), cause: part === 'tools' ? toolCause : cause }
+  }
+  if (!now) return whole(old!, 'before', 'section-removed')
+  if (!old) return whole(now, 'after', 'section-added')
+  if (old.name === now.name) return blameEdit(part, old, now)
+
+  const oldStays = after.some(segment => segment.name === old.name)
+  const nowWasThere = before.some(segment => segment.name === now.name)
+  if (oldStays && nowWasThere) return whole(now, 'after', 'section-order')
+  if (nowWasThere) return whole(old, 'before', 'section-removed')
+  // One name gone and one new in its place is a rename; if they start alike, the edit is what broke the cache.
+  if (!oldStays && part !== 'tools' && commonPrefix(old.text, now.text) > 0) return blameEdit(part, old, now)
+  return whole(now, 'after', 'section-added')
+}
+
+/** The segment that holds `offset` of a part's text, and the offset within it. A separator ends the one before. */
+function segmentAt(segments: readonly Segment[], offset: number): { index: number; within: number } {
+  let start = 0
+  for (const [index, { lead, text }] of segments.entries()) {
+    start += lead.length
+    const reach = text.length + (segments[index + 1]?.lead.length ?? Infinity)
+    if (offset < start + reach) return { index, within: Math.min(offset - start, text.length) }
+    start += text.length
+  }
+  return { index: 0, within: 0 }
+}
+
+/** For versions that are cut into segments differently, such as a folder and a finished prompt. */
+function blameByOffset(before: readonly Segment[], after: readonly Segment[], offset: number): Blame {
+  const { index, within } = segmentAt(after, offset)
+  const segment = after[index]!
+  const squeeze = (segments: readonly Segment[]): string => textOf(segments).replace(/\s+/g, '')
+  const trace = segment.trace(within)
+  const cause = trace.variable ? 'variable' : squeeze(before) === squeeze(after) ? 'whitespace' : 'text'
+  return { section: segment.name, side: 'after', ...trace, cause }
+}
+
+function changeIn(
+  part: PartName,
+  before: readonly Segment[],
+  after: readonly Segment[],
+): FirstChange | undefined {
+  let index = 0
+  let start = 0
+  for (; index < before.length && index < after.length; index++) {
+    const { lead, text } = after[index]!
+    if (before[index]!.text !== text || before[index]!.lead !== lead) break
+    start += lead.length + text.length
+  }
+  if (index === before.length && (index === after.length || part === 'messages')) return undefined
+
+  const [old, now] = [before.slice(index), after.slice(index)]
+  // The change nearly always lies in the next two segments, which spares joining all the rest.
+  let [oldText, nowText] = [textOf(old.slice(0, 2)), textOf(now.slice(0, 2))]
+  let shared = commonPrefix(oldText, nowText)
+  if (shared === Math.min(oldText.length, nowText.length)) {
+    ;[oldText, nowText] = [textOf(old), textOf(now)]
+    if (oldText === nowText) return undefined
+    shared = commonPrefix(oldText, nowText)
+  }
+  // Past the separator after a first segment, that segment is unchanged and only the cut differs.
+  const isPast = (segments: readonly Segment[]): boolean =>
+    segments.length > 1 &&
+    shared > segments[0]!.lead.length + segments[0]!.text.length + segments[1]!.lead.length
+  const recut = old.length > 0 && now.length > 0 && (isPast(old) || isPast(now))
+  return {
+    part,
+    offset: start + shared,
+    ...(recut ? blameByOffset(old, now, shared) : blame(part, old, now)),
+  }
+}
+
+/** The first change in the first of the parts in `order` that differs. Further messages at the end are none. */
+export function firstChange(
+  before: Parts,
+  after: Parts,
+  order: readonly PartName[],
+): FirstChange | undefined {
+  for (const part of order) {
+    const change = changeIn(part, before[part] ?? [], after[part] ?? [])
+    if (change) return change
+  }
+  return undefined
+}

@@ -1,0 +1,3 @@
+declare module 'damerau-levenshtein' {
+  export default function distance(a: string, b: string): { steps: number }
+}
