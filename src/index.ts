@@ -32,3 +32,6 @@ export {
   type PromptLayer,
   type PromptScope,
 } from './library/system-prompt.js'
+export { Conversation, type CacheBreak, type ConversationStep } from './library/conversation.js'
+export { toRequest, type RequestOptions, type Requests } from './library/to-request.js'
+export type { RequestFormat } from './providers/types.js'
