@@ -1,12 +1,21 @@
 // Bundles the CLI, the library and the Harness plugin into `dist`. `--no-types` skips the declarations.
 import { execFileSync } from 'node:child_process'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
 import { writeNotices } from './notices.js'
 import { writeTokenData } from './token-data.js'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { cli: 'src/cli/main.ts', index: 'src/index.ts', harness: 'src/harness/index.ts' }
+
+// gray-matter's own engines are a second YAML parser and an `eval`. The loader passes the only one it needs.
+const withoutEngines = {
+  name: 'gray-matter without engines',
+  setup: bundler =>
+    bundler.onLoad({ filter: /gray-matter[\\/]lib[\\/]engines\.js$/ }, () => ({
+      contents: 'module.exports = {}',
+    })),
+}
 
 rmSync('dist/chunks', { recursive: true, force: true })
 const { metafile } = await build({
@@ -25,11 +34,19 @@ const { metafile } = await build({
   banner: {
     js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);",
   },
+  plugins: [withoutEngines],
   metafile: true,
   logLevel: 'warning',
 })
 await writeTokenData()
 writeNotices(metafile)
+
+const [schemaModule] = (
+  await build({ entryPoints: ['src/folder/settings-schema.ts'], bundle: true, format: 'esm', write: false })
+).outputFiles
+const { SETTINGS_SCHEMA } = await import(`data:text/javascript,${encodeURIComponent(schemaModule.text)}`)
+const $schema = 'http://json-schema.org/draft-07/schema#'
+writeFileSync('dist/schema.json', `${JSON.stringify({ $schema, ...SETTINGS_SCHEMA }, null, 2)}\n`)
 
 if (!process.argv.includes('--no-types')) {
   rmSync('dist/types', { recursive: true, force: true })

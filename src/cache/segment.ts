@@ -4,7 +4,7 @@ import type { Lifetime } from '../core/options.js'
 import { provenanceOf } from '../core/provenance.js'
 import { contextHeaderOf, renderEach, SEPARATOR, type Rendered } from '../core/render.js'
 import type { Span } from '../core/source.js'
-import { toolLine } from '../core/tool.js'
+import { toolLine, type ToolSchema } from '../core/tool.js'
 import type { PromptAssembly } from '../core/types.js'
 import type { Values } from '../core/variable.js'
 import { sectionLifetimes } from './lifetime.js'
@@ -38,6 +38,9 @@ export interface Segment {
   readonly changes: Lifetime
   /** How often anything in the part, up to this segment's end, changes. */
   readonly prefix: Lifetime
+  /** A section's order, and its file relative to the folder. */
+  readonly order?: number
+  readonly file?: string
   /** For a section or context of a registry. */
   readonly section?: Rendered
   /** Where values stand in the text; absent when that is not known. */
@@ -71,6 +74,14 @@ class SectionSegment implements Segment {
   ) {
     this.name = section.name
     this.text = section.text
+  }
+
+  get order(): number | undefined {
+    return this.section.place?.order
+  }
+
+  get file(): string | undefined {
+    return this.section.place?.entry.origin?.path
   }
 
   stretches(): Stretch[] {
@@ -110,17 +121,31 @@ export function sectionSegments(assembly: PromptAssembly, kind: Kind, problems: 
   return segments
 }
 
-/** An assembly's tools, one line of compact JSON each. */
-export function toolSegments(assembly: PromptAssembly): Segment[] {
-  const provenance = provenanceOf(assembly)
-  const origins = new Map(provenance?.tools.visible.map(entry => [entry.tool.name, entry.origin]))
-  const changes = provenance && !provenance.plan.toolsVary ? 'never' : 'conversation'
-  return assembly.tools.map((tool, index) => ({
+export function toolSegment(
+  tool: ToolSchema,
+  index: number,
+  changes: Lifetime,
+  trace: Segment['trace'],
+): Segment {
+  return {
     name: tool.name,
     lead: index > 0 ? '\n' : '',
     text: toolLine(tool),
     changes,
     prefix: changes,
-    trace: offset => ({ at: origins.get(tool.name)?.trace(offset) }),
-  }))
+    trace,
+  }
+}
+
+/** An assembly's tools, one line of compact JSON each. */
+export function toolSegments(assembly: PromptAssembly): Segment[] {
+  const provenance = provenanceOf(assembly)
+  const origins = new Map(provenance?.tools.visible.map(entry => [entry.tool.name, entry.origin]))
+  const changes = provenance && !provenance.plan.toolsVary ? 'never' : 'conversation'
+  return assembly.tools.map((tool, index) =>
+    toolSegment(tool, index, changes, offset => {
+      const origin = origins.get(tool.name)
+      return { at: offset === 0 ? origin?.at : origin?.trace(offset) }
+    }),
+  )
 }

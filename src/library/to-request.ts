@@ -1,9 +1,11 @@
 import { toBlocks, toolMarker } from '../cache/blocks.js'
-import { sectionSegments } from '../cache/segment.js'
+import type { Compiled } from '../cache/compiled.js'
+import { sectionSegments, textOf, type Segment } from '../cache/segment.js'
 import { attempt, error, fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
 import type { ProviderOptions } from '../core/options.js'
 import { provenanceOf } from '../core/provenance.js'
 import { renderContextSnapshot } from '../core/render.js'
+import type { ToolSchema } from '../core/tool.js'
 import type { PromptAssembly } from '../core/types.js'
 import type { AiSdkRequest } from '../providers/ai-sdk.js'
 import type { AnthropicRequest } from '../providers/anthropic.js'
@@ -59,15 +61,24 @@ function markerAllowance(
   return marker => (marker && room-- > 0 ? (forAnHour ? { ttl: '1h' } : marker) : undefined)
 }
 
-function planRequest(assembly: PromptAssembly, format: RequestFormat, options: RequestOptions): RequestPlan {
-  const rules = cacheRules(formatOptions(format, provenanceOf(assembly)?.plan.options ?? {}, options))
+/** What a request is made of, with the settings of the registry or file that it came from. */
+interface Content {
+  system: readonly Segment[]
+  context: string
+  tools: readonly ToolSchema[]
+  settings: ProviderOptions
+}
+
+function planRequest(
+  { system, context, tools, settings }: Content,
+  format: RequestFormat,
+  options: RequestOptions,
+  problems: Diagnostic[],
+): RequestPlan {
+  const rules = cacheRules(formatOptions(format, settings, options))
   const { provider, model } = rules
   const { messages = [] } = options
   if (!Array.isArray(messages)) fail('invalid-messages', '"messages" must be an array of messages.')
-
-  const problems: Diagnostic[] = []
-  const segments = sectionSegments(assembly, 'section', problems)
-  const context = contextIsInHistory(assembly) ? '' : attempt(problems, () => renderContextSnapshot(assembly))
   if (provider === 'openai' && rules.markers && !model) {
     const fix = 'Give --model or the "model" option, or set "model" in dsh-prompt.json.'
     problems.push(
@@ -80,9 +91,8 @@ function planRequest(assembly: PromptAssembly, format: RequestFormat, options: R
   throwIfErrors(problems)
 
   const allow = markerAllowance(rules, options)
-  const blocks = toBlocks(segments, rules).map(({ text, marker }) => ({ text, marker: allow(marker) }))
-  const { tools } = assembly
-  return { provider, model, blocks, tools, toolMarker: allow(toolMarker(rules)), messages, context: context! }
+  const blocks = toBlocks(system, rules).map(({ text, marker }) => ({ text, marker: allow(marker) }))
+  return { provider, model, blocks, tools, toolMarker: allow(toolMarker(rules)), messages, context }
 }
 
 /**
@@ -104,14 +114,20 @@ export function toRequest(
   format: RequestFormat,
   options: RequestOptions = {},
 ): object {
-  return writeCall(format, planRequest(assembly, format, options))
+  const problems: Diagnostic[] = []
+  const content = {
+    system: sectionSegments(assembly, 'section', problems),
+    context: contextIsInHistory(assembly)
+      ? ''
+      : (attempt(problems, () => renderContextSnapshot(assembly)) ?? ''),
+    tools: assembly.tools,
+    settings: provenanceOf(assembly)?.plan.options ?? {},
+  }
+  return writeCall(format, planRequest(content, format, options, problems))
 }
 
 /** The request as plain JSON with no history, as `build --format` prints it. */
-export function requestFragment(
-  assembly: PromptAssembly,
-  format: RequestFormat,
-  options: ProviderOptions = {},
-): object {
-  return writeRequest(format, planRequest(assembly, format, options))
+export function requestFragment({ parts, tools, options }: Compiled, format: RequestFormat): object {
+  const content = { system: parts.system, context: textOf(parts.context), tools, settings: options }
+  return writeRequest(format, planRequest(content, format, {}, []))
 }

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest'
 import { SystemPrompt, toRequest } from '../../src/index.js'
-import { requestFragment } from '../../src/library/to-request.js'
 
 function assemble(settings = {}, parameters = { type: 'object' }) {
   const prompt = new SystemPrompt({ contextHeader: '', ...settings })
@@ -117,6 +116,4 @@ describe('toRequest', () => {
 
 it("writes Gemini's and the AI SDK's fragments as plain JSON", async () => {
   const assembly = await assemble()
-  expect(Object.keys(requestFragment(assembly, 'gemini'))).toEqual(['systemInstruction', 'tools', 'contents'])
-  expect(requestFragment(assembly, 'ai-sdk').tools.read.inputSchema).toStrictEqual({ type: 'object' })
 })

@@ -1,0 +1,117 @@
+import { applyBudget, hasBudget } from '../cache/budget.js'
+import type { Compiled } from '../cache/compiled.js'
+import { sectionSegments, toolSegments, type PartName, type Segment } from '../cache/segment.js'
+import { assemble, definedTools } from '../core/assemble.js'
+import { diagnosticsOf, error, hasErrors, type Diagnostic } from '../core/diagnostic.js'
+import { keySpan, templateOf, type Entry } from '../core/entry.js'
+import { LIMITS } from '../core/limits.js'
+import type { ProviderOptions } from '../core/options.js'
+import { requiredTools, type Plan } from '../core/plan.js'
+import { provenanceOf } from '../core/provenance.js'
+import { checkRenderedSize } from '../core/render.js'
+import { toolMentions, unknownTools } from '../core/tool-set.js'
+import type { PromptAssembly } from '../core/types.js'
+import type { Folder } from './load.js'
+
+export interface CompileOptions {
+  /** The parts to render, so that values are needed only for those. Default: all. */
+  parts?: readonly PartName[]
+  /** Let examples and placeholders stand in for run-time values. Never for anything that is built. */
+  standIns?: boolean
+  /** Default: the folder's own. */
+  provider?: ProviderOptions
+}
+
+/** Every section and context that the folder registered, in every scope. */
+export function entriesOf({ prompt }: Folder): Entry[] {
+  return [...prompt.store.layers.values()].flatMap(({ entries }) => [
+    ...entries.section.values(),
+    ...entries.context.values(),
+  ])
+}
+
+/** The variables that an entry's text or conditions name. */
+export function variablesOf(entry: Entry): string[] {
+  const inText = typeof entry.text === 'string' ? templateOf(entry, entry.text).variables : []
+  return [...inText, ...[...entry.when, ...entry.unless].map(test => test.variable)]
+}
+
+/** Tool names that no file defines, in whichever scope they are named. */
+export function checkToolNames(folder: Folder): Diagnostic[] {
+  const { store } = folder.prompt
+  const mentions = [...toolMentions(store.options, store.scopes), ...entriesOf(folder).flatMap(requiredTools)]
+  return folder.incomplete || mentions.length === 0 ? [] : unknownTools(mentions, definedTools(store))
+}
+
+/** The names that have no value until run time, with their examples. */
+function runTimeNames({ variables, options }: Plan): [name: string, example: string | undefined][] {
+  return [...variables.definitions.values()]
+    .filter(({ value, fault }) => value === undefined && !fault)
+    .map(({ name }) => [name, options.variables?.[name]?.example])
+}
+
+/** Rendering counts UTF-16 units, each of which is at most three bytes. */
+function checkBytes(segments: readonly Segment[]): void {
+  const total = (size: (text: string) => number): number =>
+    segments.reduce((sum, { text }) => sum + size(text), 0)
+  if (total(text => text.length * 3) > LIMITS.totalBytes) checkRenderedSize(total(Buffer.byteLength))
+}
+
+function checkComplete(assembly: PromptAssembly, isEmpty: boolean, problems: Diagnostic[]): void {
+  const { complete } = provenanceOf(assembly)!
+  if (!complete || !isEmpty) return
+  const message = `"${complete.name}" is complete but renders empty, which would leave no system prompt. Give it text.`
+  problems.push(error('empty-complete', message, keySpan(complete.entry, 'complete')))
+}
+
+/** Resolves and renders one scope. With errors in `problems`, the result holds what could be rendered. */
+export async function compileFolder(
+  folder: Folder,
+  scope: string,
+  { parts, standIns, provider }: CompileOptions,
+  problems: Diagnostic[],
+): Promise<Compiled> {
+  const { store } = folder.prompt
+  const plan = store.plan(scope)
+  const options = provider ?? plan.options
+  const missing = standIns ? runTimeNames(plan) : []
+  const found: Diagnostic[] = []
+  const assembly = await assemble(store, { scope, variables: Object.fromEntries(missing) }, found)
+  // A placeholder comes after the conditions, which take a name without a value as off, as a build does.
+  for (const [name] of missing) assembly.variables[name] ??= `<${name}>`
+
+  const wants = (part: PartName): boolean => parts?.includes(part) ?? true
+  let system = wants('system') ? sectionSegments(assembly, 'section', found) : []
+  checkBytes(system)
+  if (wants('system') && !hasErrors(found)) {
+    checkComplete(assembly, system.length === 0, found)
+    if (hasBudget(plan.budget)) {
+      await applyBudget(assembly, plan.budget, options).catch(thrown => found.push(...diagnosticsOf(thrown)))
+      if (assembly.dropped!.length > 0) system = sectionSegments(assembly, 'section', found)
+    }
+  }
+  const context = wants('context') ? sectionSegments(assembly, 'context', found) : []
+
+  const echoes = folder.incomplete ? ['unknown-variable', 'missing-value', 'unknown-tool'] : []
+  for (const problem of found) if (!echoes.includes(problem.code)) problems.push(problem)
+
+  const { section, context: contexts } = provenanceOf(assembly)!.selections
+  const used = new Set(
+    missing.length > 0
+      ? [section, contexts].flatMap(each => each.active).flatMap(({ entry }) => variablesOf(entry))
+      : [],
+  )
+  const shown = new Set(
+    missing.length > 0 ? [...system, ...context].flatMap(each => each.section?.template.variables ?? []) : [],
+  )
+  return {
+    scope,
+    parts: { tools: wants('tools') ? toolSegments(assembly) : [], system, context, messages: [] },
+    tools: wants('tools') ? assembly.tools : [],
+    options,
+    assembly,
+    standIns: missing
+      .filter(([name, example]) => (example === undefined ? shown : used).has(name))
+      .map(([name, example]) => ({ name, by: example === undefined ? 'placeholder' : 'example' })),
+  }
+}

@@ -1,0 +1,150 @@
+import { basename, resolve } from 'node:path'
+import type { Compiled } from '../cache/compiled.js'
+import { fail, warning, type Diagnostic } from '../core/diagnostic.js'
+import { isRecord } from '../core/json.js'
+import type { ProviderOptions } from '../core/options.js'
+import type { Source } from '../core/source.js'
+import { nearest } from '../core/suggest.js'
+import type { Variable } from '../core/variable.js'
+import { checkToolNames, compileFolder, entriesOf, variablesOf, type CompileOptions } from './compile.js'
+import { JsonFile } from './json-file.js'
+import { SECTION_EXTENSION } from './listing.js'
+import { createPrompt, loadFolder, openPlace, type Folder, type Overrides } from './load.js'
+import { displayPath, type Reader } from './reader.js'
+import { lessFinalNewline, toSource } from './text.js'
+
+/** What a command works on. */
+export interface Target {
+  /** As reports show it. */
+  readonly path: string
+  /** `section` is one section file, and `text` a finished prompt. */
+  readonly kind: 'folder' | 'section' | 'text' | 'saved' | 'request'
+  readonly scopes: readonly string[]
+  readonly options: ProviderOptions
+  /** Absent for a saved build and a captured request. */
+  readonly folder?: Folder
+  /** With errors in `problems`, the result holds what could be rendered. Throws for an unknown scope. */
+  compile(scope: string, options: CompileOptions, problems: Diagnostic[]): Promise<Compiled>
+}
+
+export interface TargetOptions {
+  reader: Reader
+  /** Takes a Markdown file as a finished prompt. */
+  literal?: boolean
+  overrides?: Overrides
+  /** Values from outside the folder; later ones win. */
+  variables?: readonly Variable[]
+  /** Some of those could not be read. */
+  incomplete?: boolean
+}
+
+const BRACE_CODES = ['malformed-reference', 'unclosed-raw', 'unknown-variable']
+
+function finishedPrompt(source: Source, real: string, overrides: Overrides): Folder {
+  const prompt = createPrompt({}, overrides)
+  const origin = { path: basename(source.file), body: { source, offset: 0 }, keys: {} }
+  const section = { name: 'prompt', text: lessFinalNewline(source.text), interpolate: false, origin }
+  prompt.section(section)
+  const reads = (path: string): boolean => path === real
+  return {
+    path: source.file,
+    prompt,
+    settings: {},
+    sections: [section],
+    skipped: [],
+    incomplete: false,
+    reads,
+  }
+}
+
+function folderTarget(folder: Folder, kind: Target['kind']): Target {
+  const compile: Target['compile'] = async (scope, options, problems) => {
+    const found: Diagnostic[] = []
+    const compiled = await compileFolder(folder, scope, options, found)
+    for (const problem of found) {
+      const hint = kind === 'section' && BRACE_CODES.includes(problem.code)
+      problems.push(
+        hint
+          ? { ...problem, message: `${problem.message} If the file is a finished prompt, pass --literal.` }
+          : problem,
+      )
+    }
+    return compiled
+  }
+  return {
+    path: folder.path,
+    kind,
+    scopes: folder.prompt.scopes,
+    options: folder.prompt.store.options,
+    folder,
+    compile,
+  }
+}
+
+async function readJsonTarget(json: JsonFile, overrides: Overrides): Promise<Compiled> {
+  if (overrides.maxTokens !== undefined)
+    fail('usage', '--max-tokens needs a folder or a text file, not JSON.')
+  if (isRecord(json.value) && 'formatVersion' in json.value) {
+    return (await import('./saved-build.js')).readSavedBuild(json, overrides)
+  }
+  const request = (await import('../providers/formats.js')).readRequest(json.value)
+  if (request) return (await import('./captured-request.js')).compileRequest(json, request, overrides)
+  const message =
+    'This JSON is neither a saved build nor the body of a provider request. ' +
+    'If a log wraps the request, save the body alone; for a tools or settings file, name its folder.'
+  return fail('unknown-json', message, json.source.file)
+}
+
+/** Opens a folder or a file. Problems that leave something to go on with go to `problems`; others are thrown. */
+export async function openTarget(
+  path: string,
+  options: TargetOptions,
+  problems: Diagnostic[],
+): Promise<Target> {
+  const { reader, literal, overrides = {}, variables = [] } = options
+  const { lone } = openPlace(path, reader)
+  if (!lone || (SECTION_EXTENSION.test(path) && !literal)) {
+    if (literal) fail('usage', `--literal takes a file as a finished prompt, but ${path} is a folder.`)
+    const folder = loadFolder(path, reader, overrides, problems)
+    for (const variable of variables) folder.prompt.store.override(variable)
+    for (const problem of checkToolNames(folder)) problems.push(problem)
+    return folderTarget(
+      options.incomplete ? { ...folder, incomplete: true } : folder,
+      lone ? 'section' : 'folder',
+    )
+  }
+
+  const isJson = /\.json$/i.test(path)
+  // A saved build or a request holds values, which no diagnostic may quote.
+  const source = toSource(reader.read(lone.real), displayPath(resolve(path)), isJson)
+  if (!isJson) return folderTarget(finishedPrompt(source, lone.real, overrides), 'text')
+  const compiled = await readJsonTarget(new JsonFile(source), overrides)
+  const compile: Target['compile'] = async scope =>
+    scope === compiled.scope
+      ? compiled
+      : fail('unknown-scope', `${source.file} holds only the scope "${compiled.scope}". Leave out --scope.`)
+  return {
+    path: source.file,
+    kind: compiled.request ? 'request' : 'saved',
+    scopes: [compiled.scope],
+    options: compiled.options,
+    compile,
+  }
+}
+
+/** Warns of each named value that no section of any of the targets uses, which is most often a typo. */
+export function unusedValues(names: readonly string[], targets: readonly Target[]): Diagnostic[] {
+  if (names.length === 0) return []
+  const used = new Set(
+    targets.flatMap(({ folder }) => (folder ? entriesOf(folder).flatMap(variablesOf) : [])),
+  )
+  return names
+    .filter(name => !used.has(name))
+    .map(name => {
+      const likely = nearest(name, used)
+      return warning(
+        'unused-value',
+        `No section uses the value given for "${name}".${likely ? ` Did you mean "${likely}"?` : ''}`,
+      )
+    })
+}
