@@ -1,0 +1,98 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { PROVIDERS, type ProviderName } from '../core/options.js'
+import { VARIABLE_NAME } from '../core/template.js'
+import { REQUEST_FORMATS } from '../providers/types.js'
+import { REPORTERS, type Reporter } from '../report/reporters.js'
+
+export const BUILD_FORMATS = ['text', 'context', 'json', ...REQUEST_FORMATS] as const
+export type BuildFormat = (typeof BUILD_FORMATS)[number]
+
+/** One `--var` or `--var-file`. Without a name it is malformed, and is refused without being echoed. */
+export interface Assignment {
+  flag: '--var' | '--var-file'
+  name?: string
+  value: string
+}
+
+/** The flags of every command that reads a target. */
+export interface InputFlags {
+  scope?: string
+  vars?: string[]
+  env?: string[]
+  /** `--var` and `--var-file`, in the order given. */
+  var?: Assignment[]
+  provider?: ProviderName
+  model?: string
+  tokenizer?: string
+  literal?: boolean
+  maxTokens?: number
+}
+
+export interface OutputFlags {
+  format: BuildFormat
+  out?: string
+  allScopes?: boolean
+  outDir?: string
+  reporter: Reporter
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value]
+}
+
+export function wholeNumber(least: number): (value: string) => number {
+  return value => {
+    if (/^\d+$/.test(value) && Number(value) >= least) return Number(value)
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`)
+  }
+}
+
+export function notEmpty(value: string): string {
+  if (value === '') throw new InvalidArgumentError('It cannot be empty.')
+  return value
+}
+
+function toAssignment(flag: Assignment['flag'], text: string): Assignment {
+  const equals = text.indexOf('=')
+  const name = text.slice(0, Math.max(equals, 0)).toLowerCase()
+  return { flag, name: VARIABLE_NAME.test(name) ? name : undefined, value: text.slice(equals + 1) }
+}
+
+export function reporterOption(description: string): Option {
+  return new Option('--reporter <name>', description).choices(REPORTERS).default('pretty')
+}
+
+export function addInputFlags(command: Command, scopeDefault: string): Command {
+  const assignments: Assignment[] = []
+  const assign = (flag: Assignment['flag']) => (text: string) => {
+    assignments.push(toAssignment(flag, text))
+    command.setOptionValue('var', assignments)
+    return assignments
+  }
+  return command
+    .optionsGroup('Input:')
+    .option('--scope <name>', `the scope to work on (default: ${scopeDefault})`, notEmpty)
+    .option('--vars <file>', 'values from JSON or an env file; - is JSON on stdin', collect)
+    .option('--env <prefix>', 'values from process variables with this prefix', (value, earlier?: string[]) =>
+      collect(notEmpty(value), earlier),
+    )
+    .option('--var <name=value>', 'one value', assign('--var'))
+    .option('--var-file <name=path>', "one value from a file's text", assign('--var-file'))
+    .option('--literal', 'take a .md file as a finished prompt')
+    .addOption(new Option('--provider <name>', 'whose cache rules apply').choices(PROVIDERS))
+    .option('--model <id>', 'picks the cache minimum, prices and markers', notEmpty)
+    .option('--tokenizer <name>', 'deepseek, o200k, cl100k or a tokenizer.json', notEmpty)
+    .option('--max-tokens <n>', 'the budget for system prompt and tools', wholeNumber(1))
+    .optionsGroup('Options:')
+}
+
+export function addOutputFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--format <name>', 'what to write').choices(BUILD_FORMATS).default('text'))
+    .addOption(
+      new Option('--out <file>', 'write to a file').argParser(notEmpty).conflicts(['outDir', 'allScopes']),
+    )
+    .addOption(new Option('--all-scopes', 'write every scope, to --out-dir').conflicts('scope'))
+    .option('--out-dir <dir>', 'write <scope>.txt or <scope>.json there', notEmpty)
+    .addOption(reporterOption('how to print problems'))
+}

@@ -1,0 +1,110 @@
+import { basename, resolve } from 'node:path'
+import { diagnosticsOf, fail, warning, type Diagnostic } from '../core/diagnostic.js'
+import { LIMITS } from '../core/limits.js'
+import { VARIABLE_NAME_RULE } from '../core/template.js'
+import type { Variable } from '../core/variable.js'
+import { JsonFile } from '../folder/json-file.js'
+import { disk, displayPath, refuseLargeFile, type Reader } from '../folder/reader.js'
+import { openTarget, type Target } from '../folder/target.js'
+import { lessFinalNewline, toSource } from '../folder/text.js'
+import { foldNames, readJsonVariables } from '../folder/vars-file.js'
+import type { Assignment, InputFlags } from './flags.js'
+
+const STDIN = '<stdin>'
+let stdin: Promise<Uint8Array> | undefined
+
+async function readStdin(): Promise<Uint8Array> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > LIMITS.fileBytes) refuseLargeFile(resolve(STDIN))
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
+async function readVarsFile(
+  path: string,
+  reader: Pick<Reader, 'read'>,
+  problems: Diagnostic[],
+): Promise<Variable[]> {
+  const isJson = path === '-' || /\.jsonc?$/i.test(path)
+  if (!isJson && !/^\.env\.|\.env$/i.test(basename(path))) {
+    const hint = /^\w+=/.test(path) ? ' For one value, use --var.' : ''
+    fail(
+      'usage',
+      `--vars takes JSON (*.json, *.jsonc, or - for stdin) or an env file (.env, *.env, .env.*).${hint}`,
+    )
+  }
+  const bytes = path === '-' ? await (stdin ??= readStdin()) : reader.read(resolve(path))
+  const source = toSource(bytes, path === '-' ? STDIN : displayPath(resolve(path)), true)
+  if (isJson) return readJsonVariables(new JsonFile(source), [], problems)
+  return (await import('../folder/env-file.js')).readEnvVariables(source, problems)
+}
+
+function readProcessVariables(prefix: string, problems: Diagnostic[]): Variable[] {
+  const matching = Object.entries(process.env).filter(([name]) => name.startsWith(prefix))
+  const variables = foldNames(
+    matching.map(([name, value]) => ({ name: name.slice(prefix.length), value })),
+    problems,
+  )
+  if (variables.length === 0 && matching.length > 0) {
+    problems.push(
+      warning('unused-value', `--env ${prefix} leaves no usable name. Did you mean --env ${prefix}_?`),
+    )
+  }
+  return variables
+}
+
+function readAssignment({ flag, name, value }: Assignment, reader: Pick<Reader, 'read'>): Variable[] {
+  if (!name) fail('usage', `${flag} takes name=${flag === '--var' ? 'value' : 'path'}. ${VARIABLE_NAME_RULE}`)
+  if (flag === '--var') return [{ name, value }]
+  const source = toSource(reader.read(resolve(value)), displayPath(resolve(value)), true)
+  return [{ name, value: lessFinalNewline(source.text), at: { source, offset: 0 } }]
+}
+
+/** The files that the variable flags name, as absolute paths. */
+export function valueFiles({ vars = [], var: assignments = [] }: InputFlags): string[] {
+  const named = assignments.filter(({ flag }) => flag === '--var-file').map(({ value }) => value)
+  return [...vars.filter(path => path !== '-'), ...named].map(path => resolve(path))
+}
+
+/** The names given with `--var` and `--var-file`. */
+export function assignedNames(flags: InputFlags): string[] {
+  return (flags.var ?? []).flatMap(({ name }) => name ?? [])
+}
+
+export interface Readers {
+  target: Reader
+  /** For the files that the variable flags name. */
+  values: Pick<Reader, 'read'>
+}
+
+/** Opens a command's target with its flags applied. Throws only when there is nothing to go on with. */
+export async function openInput(
+  path: string,
+  flags: InputFlags,
+  problems: Diagnostic[],
+  readers: Readers = { target: disk, values: disk },
+): Promise<Target> {
+  const found: Diagnostic[] = []
+  const steps = [
+    ...(flags.vars ?? []).map(file => () => readVarsFile(file, readers.values, found)),
+    ...(flags.env ?? []).map(prefix => async () => readProcessVariables(prefix, found)),
+    ...(flags.var ?? []).map(assignment => async () => readAssignment(assignment, readers.values)),
+  ]
+  let variables: Variable[] = []
+  let incomplete = false
+  for (const step of steps) {
+    try {
+      variables = variables.concat(await step())
+    } catch (thrown) {
+      found.push(...diagnosticsOf(thrown))
+      incomplete = true
+    }
+  }
+  for (const problem of found) problems.push(problem)
+  const { provider, model, tokenizer, maxTokens, literal } = flags
+  const overrides = { provider, model, tokenizer, maxTokens }
+  return openTarget(path, { reader: readers.target, literal, overrides, variables, incomplete }, problems)
+}

@@ -1,0 +1,47 @@
+import picocolors from 'picocolors'
+import { hasErrors, tidy, type Diagnostic } from '../core/diagnostic.js'
+import type { Reporter } from '../report/reporters.js'
+import type { Style } from '../report/terminal.js'
+
+export type Stream = 'stdout' | 'stderr'
+const USAGE_CODES = ['usage', 'unreadable-path', 'unwritable-path', 'unknown-revision']
+const guarded = new Set<Stream>()
+
+/** Resolves once the text is written. When the reader has gone, as `head` does, the process ends quietly. */
+export function print(stream: Stream, text: string): Promise<void> {
+  if (text === '') return Promise.resolve()
+  if (!guarded.has(stream)) {
+    guarded.add(stream)
+    process[stream].on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (code === 'EPIPE') process.exit()
+      if (stream === 'stdout')
+        process.stderr.write(`error  unwritable-path\n  Cannot write to stdout: ${code}.\n`)
+      process.exit(2)
+    })
+  }
+  return new Promise(resolve => process[stream].write(text, failure => failure || resolve()))
+}
+
+export function styleOf(stream: Stream): Style {
+  const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = process.env
+  const { isTTY, columns } = process[stream]
+  const colored = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isTTY === true && TERM !== 'dumb')
+  // Away from a terminal, a sentence stays on one line, where it can be searched for.
+  const width = isTTY ? columns || 80 : Number(COLUMNS) || Infinity
+  return { colors: picocolors.createColors(colored), width: Math.max(40, width) }
+}
+
+/** 0 when all is well, 1 for a problem in the input, 2 for wrong usage or a path that cannot be used. */
+export function exitStatus(diagnostics: readonly Diagnostic[]): number {
+  return diagnostics.some(({ code }) => USAGE_CODES.includes(code)) ? 2 : hasErrors(diagnostics) ? 1 : 0
+}
+
+export async function printDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  reporter: Reporter = 'pretty',
+  stream: Stream = 'stderr',
+): Promise<void> {
+  if (diagnostics.length === 0 && stream === 'stderr') return
+  const { formatDiagnostics } = await import('../report/diagnostics.js')
+  await print(stream, formatDiagnostics(tidy(diagnostics), reporter, styleOf(stream)))
+}

@@ -1,0 +1,39 @@
+import { Command } from 'commander'
+import { VERSION } from '../core/version.js'
+import { addInputFlags, addOutputFlags } from './flags.js'
+import { run } from './run.js'
+
+const TARGET = 'a folder, a .md file, a saved build or captured request (.json), or a finished prompt'
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map(line => `  dsh-prompt ${line}`).join('\n')}`
+}
+
+const program = new Command('dsh-prompt')
+  .description(
+    'Compiles a folder of Markdown files into a system prompt, and shows what breaks its prefix cache.',
+  )
+  .version(VERSION)
+  .showHelpAfterError('Run it with --help for the options.')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .addHelpText('after', examples('init', 'build prompts --scope reviewer', 'diff main', 'explain AGENTS.md'))
+
+// Each command is imported only when it runs, so that `build` loads no watcher and no tokenizer.
+
+addInputFlags(addOutputFlags(program.command('build')), 'global')
+  .description('print the prompt, or a provider request')
+  .argument('[target]', TARGET, 'prompts')
+  .option('--check', 'compare with the output files and write nothing')
+  .addHelpText(
+    'after',
+    examples(
+      'build --scope reviewer --var cwd=/repo',
+      'build --format anthropic --vars prod.env',
+      'build --all-scopes --out-dir built --check',
+    ),
+  )
+  .action((path, flags) =>
+    run(async problems => (await import('./commands/build.js')).build(path, flags, problems), flags.reporter),
+  )
+
+await program.parseAsync()

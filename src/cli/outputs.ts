@@ -1,0 +1,120 @@
+import { resolve } from 'node:path'
+import type { Compiled } from '../cache/compiled.js'
+import { textOf, type PartName } from '../cache/segment.js'
+import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js'
+import { keySpan } from '../core/entry.js'
+import type { ProviderOptions } from '../core/options.js'
+import { provenanceOf } from '../core/provenance.js'
+import { quoteList } from '../core/suggest.js'
+import { displayPath } from '../folder/reader.js'
+import type { Target } from '../folder/target.js'
+import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
+import { valueFiles } from './inputs.js'
+
+/** What `build` writes for one scope. Without a path it goes to stdout. */
+export interface Output {
+  path?: string
+  text: string
+}
+
+type Flags = InputFlags & OutputFlags
+const PARTS: Partial<Record<BuildFormat, PartName[]>> = { text: ['system'], context: ['context'] }
+
+export function checkOutputFlags({ allScopes, outDir }: OutputFlags): void {
+  if (allScopes && !outDir) fail('usage', '--all-scopes writes a file for each scope, so it needs --out-dir.')
+}
+
+/** The provider that a request format selects. A budget counts that provider's tokens. */
+async function providerFor({ format, provider }: Flags, { options }: Target): Promise<ProviderOptions> {
+  if (format === 'text' || format === 'context' || format === 'json') return options
+  const selected = (await import('../providers/formats.js')).formatOptions(format, options, {})
+  if (provider && provider !== selected.provider) {
+    fail(
+      'usage',
+      `${provider} does not take the ${format} format. Leave out --provider, or choose another format.`,
+    )
+  }
+  return selected
+}
+
+async function formatOutput(compiled: Compiled, format: BuildFormat): Promise<string> {
+  if (format === 'text') return `${textOf(compiled.parts.system)}\n`
+  if (format === 'context')
+    return compiled.parts.context.length > 0 ? `${textOf(compiled.parts.context)}\n` : ''
+  const data =
+    format === 'json'
+      ? (await import('../folder/saved-build.js')).toSavedBuild(compiled)
+      : (await import('../library/to-request.js')).requestFragment(compiled, format)
+  return `${JSON.stringify(data, null, 2)}\n`
+}
+
+/** Says what a reader of the output would not expect to be missing from it. */
+function notices(
+  { assembly, scope, parts, request, tools }: Compiled,
+  target: Target,
+  flags: Flags,
+): Diagnostic[] {
+  if (flags.format === 'context') return []
+  const places = assembly?.dropped?.length ? provenanceOf(assembly)!.selections.section.active : []
+  const entries = new Map(places.map(({ name, entry }) => [name, entry]))
+  const found = (assembly?.dropped ?? []).map(name =>
+    warning(
+      'section-dropped',
+      `"${name}" is left out of scope "${scope}" to meet the budget.`,
+      keySpan(entries.get(name)!, 'priority'),
+    ),
+  )
+  if (parts.system.length === 0 && !flags.allScopes) {
+    const others = target.scopes.filter(name => name !== scope)
+    const hint = others.length > 0 ? ` Choose another with --scope: ${quoteList(others)}.` : ''
+    found.push(warning('empty-prompt', `The system prompt of scope "${scope}" is empty.${hint}`))
+  }
+  if (
+    request &&
+    flags.format !== 'text' &&
+    (parts.messages.length > 0 || parts.tools.length > tools.length)
+  ) {
+    found.push(
+      warning('request-trimmed', 'Only the system text and the function tools of this request are written.'),
+    )
+  }
+  return found
+}
+
+/** Refuses a path that an input lies at, or that the folder would read as one. */
+async function checkDestination(path: string, target: Target, flags: Flags): Promise<void> {
+  const { realLocation } = await import('./write-files.js')
+  const real = realLocation(path)
+  const inputs = [
+    resolve(target.path),
+    ...valueFiles(flags),
+    ...(flags.tokenizer ? [resolve(flags.tokenizer)] : []),
+  ]
+  if (!target.folder?.reads(real) && !inputs.some(input => realLocation(input) === real)) return
+  fail(
+    'usage',
+    `${displayPath(path)} is an input of this build, or would be read as one. Write somewhere else.`,
+  )
+}
+
+/** Builds the scopes that the flags ask for, from real values only. Use the result only if `problems` has no error. */
+export async function buildOutputs(target: Target, flags: Flags, problems: Diagnostic[]): Promise<Output[]> {
+  const { format, out, outDir } = flags
+  const provider = await providerFor(flags, target)
+  const outputs: Output[] = []
+  for (const scope of flags.allScopes ? target.scopes : [flags.scope ?? target.scopes[0]!]) {
+    try {
+      const compiled = await target.compile(scope, { parts: PARTS[format], provider }, problems)
+      const path = out
+        ? resolve(out)
+        : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)
+      if (path) await checkDestination(path, target, flags)
+      if (hasErrors(problems)) continue
+      for (const notice of notices(compiled, target, flags)) problems.push(notice)
+      outputs.push({ path, text: await formatOutput(compiled, format) })
+    } catch (thrown) {
+      problems.push(...diagnosticsOf(thrown))
+    }
+  }
+  return outputs
+}

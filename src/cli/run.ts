@@ -1,0 +1,21 @@
+import { diagnosticsOf, type Diagnostic } from '../core/diagnostic.js'
+import type { Reporter } from '../report/reporters.js'
+import { exitStatus, printDiagnostics } from './io.js'
+
+/**
+ * Runs a command. What it notes in `problems`, or throws as a `PromptError`, goes to stderr and sets the exit
+ * status, unless the command has set a higher one.
+ */
+export async function run(
+  command: (problems: Diagnostic[]) => Promise<void>,
+  reporter?: Reporter,
+): Promise<void> {
+  let problems: Diagnostic[] = []
+  try {
+    await command(problems)
+  } catch (thrown) {
+    problems = problems.concat(diagnosticsOf(thrown))
+  }
+  process.exitCode = Math.max(exitStatus(problems), Number(process.exitCode ?? 0))
+  await printDiagnostics(problems, reporter)
+}

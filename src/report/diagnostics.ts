@@ -1,0 +1,26 @@
+import type { Diagnostic } from '../core/diagnostic.js'
+import { toJson } from './json.js'
+import { prettyDiagnostics } from './pretty-diagnostics.js'
+import type { Reporter } from './reporters.js'
+import type { Style } from './terminal.js'
+
+/** The public fields of diagnostics, as every JSON report gives them. */
+export function plainDiagnostics(diagnostics: readonly Diagnostic[]): Omit<Diagnostic, 'frame'>[] {
+  return diagnostics.map(({ code, severity, message, file, line, column }) => ({
+    code,
+    severity,
+    message,
+    file,
+    line,
+    column,
+  }))
+}
+
+export function formatDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  reporter: Reporter,
+  style: Style,
+): string {
+  if (reporter === 'json') return toJson({ diagnostics: plainDiagnostics(diagnostics) })
+  return prettyDiagnostics(diagnostics, style)
+}

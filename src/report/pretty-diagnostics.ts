@@ -1,0 +1,46 @@
+import type { Diagnostic } from '../core/diagnostic.js'
+import { clip, finish, plural, visible, widthOf, wrap, type Style } from './terminal.js'
+
+function frameLines({ frame, line, severity }: Diagnostic, { colors, width }: Style): string[] {
+  if (!frame) return []
+  const show = (from: number, to?: number): string =>
+    visible(frame.text.slice(from, to).replaceAll('\t', '  '))
+  const gutter = `  ${line} | `
+  const room = Math.max(20, Math.min(width, 120) - gutter.length)
+  const fault = clip(show(frame.start, frame.start + frame.length), room - 10)
+  const rest = show(frame.start + frame.length)
+  const before = clip(
+    show(0, frame.start),
+    room - widthOf(fault) - Math.min(widthOf(clip(rest, room)), 8),
+    'end',
+  )
+  const after = clip(rest, room - widthOf(before + fault))
+  const carets = (severity === 'error' ? colors.red : colors.yellow)('^'.repeat(Math.max(1, widthOf(fault))))
+  return [
+    colors.dim(gutter) + before + fault + after,
+    colors.dim('| '.padStart(gutter.length)) + ' '.repeat(widthOf(before)) + carets,
+  ]
+}
+
+/** Each problem with its place, a code frame and its message, and then a count. */
+export function prettyDiagnostics(diagnostics: readonly Diagnostic[], style: Style): string {
+  const { colors, width } = style
+  const lines = diagnostics.flatMap(diagnostic => {
+    const { file, line, column, severity, code, message } = diagnostic
+    const place = file === undefined ? '' : `${colors.bold(`${visible(file)}:${line}:${column}`)}  `
+    const level = (severity === 'error' ? colors.red : colors.yellow)(severity)
+    return [
+      `${place}${level}  ${colors.dim(code)}`,
+      ...frameLines(diagnostic, style),
+      ...wrap(visible(message), width, '  '),
+      '',
+    ]
+  })
+  if (diagnostics.length <= 1) return finish(lines.slice(0, -1))
+  const errors = diagnostics.filter(diagnostic => diagnostic.severity === 'error').length
+  const counts = [
+    errors && plural(errors, 'error'),
+    diagnostics.length - errors && plural(diagnostics.length - errors, 'warning'),
+  ]
+  return finish([...lines, colors.bold(counts.filter(Boolean).join(', '))])
+}
