@@ -113,7 +113,3 @@ describe('toRequest', () => {
     expect(() => toRequest(assembly, 'claude')).toThrow(/unknown-format.*anthropic, openai/)
   })
 })
-
-it("writes Gemini's and the AI SDK's fragments as plain JSON", async () => {
-  const assembly = await assemble()
-})
