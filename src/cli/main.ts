@@ -1,6 +1,6 @@
 import { Command } from 'commander'
 import { VERSION } from '../core/version.js'
-import { addInputFlags, addOutputFlags } from './flags.js'
+import { addInputFlags, addOutputFlags, reporterOption, wholeNumber } from './flags.js'
 import { run } from './run.js'
 
 const TARGET = 'a folder, a .md file, a saved build or captured request (.json), or a finished prompt'
@@ -34,6 +34,19 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
   )
   .action((path, flags) =>
     run(async problems => (await import('./commands/build.js')).build(path, flags, problems), flags.reporter),
+  )
+
+addInputFlags(program.command('lint'), 'all')
+  .description('check for errors, leaked secrets and faults that defeat the cache')
+  .argument('[targets...]', TARGET, ['prompts'])
+  .addOption(reporterOption('how to print findings'))
+  .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
+  .addHelpText(
+    'after',
+    examples('lint', 'lint prompts --reporter github --max-warnings 0', 'lint AGENTS.md request.json'),
+  )
+  .action((paths, flags) =>
+    run(async problems => (await import('./commands/lint.js')).lint(paths, flags, problems)),
   )
 
 await program.parseAsync()

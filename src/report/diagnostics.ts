@@ -1,7 +1,9 @@
 import type { Diagnostic } from '../core/diagnostic.js'
+import { githubAnnotations } from './github.js'
 import { toJson } from './json.js'
 import { prettyDiagnostics } from './pretty-diagnostics.js'
 import type { Reporter } from './reporters.js'
+import { sarifLog } from './sarif.js'
 import type { Style } from './terminal.js'
 
 /** The public fields of diagnostics, as every JSON report gives them. */
@@ -22,5 +24,7 @@ export function formatDiagnostics(
   style: Style,
 ): string {
   if (reporter === 'json') return toJson({ diagnostics: plainDiagnostics(diagnostics) })
+  if (reporter === 'github') return githubAnnotations(diagnostics)
+  if (reporter === 'sarif') return sarifLog(diagnostics)
   return prettyDiagnostics(diagnostics, style)
 }

@@ -1,0 +1,60 @@
+import { diagnosticsOf, error, hasErrors, tidy, type Diagnostic } from '../../core/diagnostic.js'
+import { unusedValues, type Target } from '../../folder/target.js'
+import { lintTarget, type LintResult } from '../../lint/lint.js'
+import { redact } from '../../lint/redact.js'
+import type { Reporter } from '../../report/reporters.js'
+import { finish, plural, visible, wrap } from '../../report/terminal.js'
+import type { InputFlags } from '../flags.js'
+import { assignedNames, openInput } from '../inputs.js'
+import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
+
+export interface LintFlags extends InputFlags {
+  reporter: Reporter
+  maxWarnings?: number
+}
+
+function allClear(targets: readonly Target[], results: readonly LintResult[]): string {
+  const what = targets.length === 1 ? visible(targets[0]!.path) : plural(targets.length, 'target')
+  const scopes = results.reduce((sum, result) => sum + result.scopes, 0)
+  const standIns = [...new Set(results.flatMap(result => result.standIns))]
+  const note = standIns.length > 0 ? ` Examples or placeholders stood in for: ${standIns.join(', ')}.` : ''
+  const sentence = `No problems in ${what}${scopes > targets.length ? ` (${plural(scopes, 'scope')})` : ''}.${note}`
+  return finish(wrap(sentence, styleOf('stdout').width))
+}
+
+/** The findings are the result, and go to stdout. Only a failed `--max-warnings` goes to `problems`. */
+export async function lint(
+  paths: readonly string[],
+  flags: LintFlags,
+  problems: Diagnostic[],
+): Promise<void> {
+  const targets: Target[] = []
+  const results: LintResult[] = []
+  const opening: Diagnostic[][] = []
+  for (const path of paths) {
+    const noted: Diagnostic[] = []
+    opening.push(noted)
+    try {
+      const target = await openInput(path, flags, noted)
+      targets.push(target)
+      results.push(await lintTarget(target, { scope: flags.scope, broken: hasErrors(noted) }))
+    } catch (thrown) {
+      opening.push(diagnosticsOf(thrown))
+    }
+  }
+  const found = [...opening, ...results.map(result => result.diagnostics)].flat()
+  if (!hasErrors(found)) found.push(...unusedValues(assignedNames(flags), targets))
+
+  const diagnostics = await redact(tidy(found))
+  process.exitCode = exitStatus(diagnostics)
+  const warnings = diagnostics.filter(({ severity }) => severity === 'warning').length
+  if (warnings > (flags.maxWarnings ?? Infinity)) {
+    const message = `Found ${plural(warnings, 'warning')}, and --max-warnings allows ${flags.maxWarnings}.`
+    problems.push(error('too-many-warnings', message))
+    // Set before printing, since a closed pipe ends the process there.
+    process.exitCode ||= 1
+  }
+  if (diagnostics.length === 0 && flags.reporter === 'pretty')
+    await print('stdout', allClear(targets, results))
+  else await printDiagnostics(diagnostics, flags.reporter, 'stdout')
+}

@@ -1,0 +1,97 @@
+import type { Compiled } from '../cache/compiled.js'
+import { piecesOf, type Segment } from '../cache/segment.js'
+import { byOrder } from '../core/order.js'
+import type { TokenCounter } from '../core/token-counter.js'
+import { cacheRules } from '../providers/rules.js'
+import type { CacheRules } from '../providers/types.js'
+import { loadCounter } from '../tokens/load.js'
+import type { Candidate } from './rule.js'
+
+/** For each index of the system prompt's segments, the tokens from there to its end. */
+interface Tails {
+  all: number[]
+  stable: number[]
+}
+
+/** What faults cost in one scope. The tokenizer loads with the first figure that is asked for. */
+export class Cost {
+  readonly rules: CacheRules
+  #counter?: Promise<TokenCounter>
+  #tails?: Promise<Tails>
+  #toolsBehind?: Promise<number>
+
+  constructor(private readonly compiled: Compiled) {
+    this.rules = cacheRules(compiled.options)
+  }
+
+  get counter(): Promise<TokenCounter> {
+    return (this.#counter ??= loadCounter(this.rules.tokenizer))
+  }
+
+  async count(segments: readonly Segment[]): Promise<number> {
+    return (await this.counter).count(piecesOf(segments))
+  }
+
+  /** The index of the first segment at or after a section's place, whether or not it is on. */
+  indexOf({ entry: { name }, order }: Candidate): number {
+    const { system } = this.compiled.parts
+    let [low, high] = [0, system.length]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      const other = system[middle]!
+      if (other.name !== name && byOrder({ name: other.name, order: other.order ?? 0 }, { name, order }) < 0)
+        low = middle + 1
+      else high = middle
+    }
+    return low
+  }
+
+  /** The tokens of the system prompt from a segment on: all, or those of sections that never change. */
+  async from(index: number, which: keyof Tails = 'all'): Promise<number> {
+    return (await (this.#tails ??= this.#countTails()))[which][index]!
+  }
+
+  /** The tokens of the tools, where the provider reads them after the system prompt. */
+  async toolsBehind(): Promise<number> {
+    return this.rules.order[0] === 'tools' ? 0 : (this.#toolsBehind ??= this.count(this.compiled.parts.tools))
+  }
+
+  /** What a change in a segment keeps from the cache, as a phrase. `extra` is text that is off just now. */
+  async missed(index: number, extra: string = ''): Promise<string> {
+    const own = extra ? (await this.counter).count([extra]) : 0
+    const tokens = own + (await this.from(index)) + (await this.toolsBehind())
+    return `up to ${this.figure(tokens)} from here on, and the whole conversation after them`
+  }
+
+  /** A token count with its scope, and with the reason if it is only an estimate. */
+  figure(tokens: number): string {
+    const { scope, standIns } = this.compiled
+    const reasons = [
+      ...(this.rules.tokenizerExact ? [] : [`${this.rules.tokenizer} stands in for the model's tokenizer`]),
+      ...(standIns.length > 0 ? ['examples or placeholders stand in for run-time values'] : []),
+    ]
+    const where = scope === 'global' ? '' : ` in scope "${scope}"`
+    const estimate = reasons.length > 0 ? ` (an estimate: ${reasons.join(', and ')})` : ''
+    return `${tokens.toLocaleString('en-US')} token${tokens === 1 ? '' : 's'}${where}${estimate}`
+  }
+
+  async #countTails(): Promise<Tails> {
+    const { system } = this.compiled.parts
+    const counts = (await this.counter).countEach(piecesOf(system))
+    const zeros = (): number[] => new Array<number>(system.length + 1).fill(0)
+    const [all, stable] = [zeros(), zeros()]
+    for (let index = system.length - 1; index >= 0; index--) {
+      const tokens = counts[2 * index]! + counts[2 * index + 1]!
+      all[index] = all[index + 1]! + tokens
+      stable[index] = stable[index + 1]! + (system[index]!.changes === 'never' ? tokens : 0)
+    }
+    return { all, stable }
+  }
+
+  /** The same as `missed`, for a section of a folder. */
+  missedBy(candidate: Candidate): Promise<string> {
+    const index = this.indexOf(candidate)
+    const isOn = this.compiled.parts.system[index]?.name === candidate.entry.name
+    return this.missed(index, isOn ? '' : (candidate.entry.text as string))
+  }
+}

@@ -1,0 +1,39 @@
+import { diagnosticsOf, error, type Diagnostic } from '../core/diagnostic.js'
+import type { RuleLevel, RuleName } from '../folder/rule-names.js'
+import { CATALOG } from './catalog.js'
+import type { Finding } from './rule.js'
+
+/** One target's diagnostics, in which a fault that scopes share is listed once, as the first of them words it. */
+export class Findings {
+  readonly all: Diagnostic[] = []
+  readonly #places = new Set<string>()
+
+  constructor(private readonly levels: Partial<Record<RuleName, RuleLevel>>) {}
+
+  /** One scope's compile errors. They may be several at one place, as when two budgets are exceeded. */
+  addProblems(problems: readonly Diagnostic[]): void {
+    const place = ({ code, file, line, column }: Diagnostic): string => [code, file, line, column].join('\0')
+    for (const problem of problems.filter(each => !this.#places.has(place(each)))) {
+      this.#places.add(place(problem))
+      this.all.push(problem)
+    }
+  }
+
+  async report(rule: RuleName, { at, entry, message, unsure }: Finding): Promise<void> {
+    const place = [rule, at?.source.file, at?.offset].join('\0')
+    if (entry?.lintIgnore.includes(rule) || this.#places.has(place)) return
+    this.#places.add(place)
+    const level = this.levels[rule] ?? (unsure ? 'warning' : CATALOG[rule][0])
+    const text = typeof message === 'string' ? message : await message()
+    this.all.push({ ...error(rule, text, at), severity: level === 'error' ? 'error' : 'warning' })
+  }
+
+  /** Runs one step. What it throws, such as a tokenizer that cannot be read, is noted so that the others still run. */
+  async guard(step: () => Promise<void> | void): Promise<void> {
+    try {
+      await step()
+    } catch (thrown) {
+      this.addProblems(diagnosticsOf(thrown))
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import type { Diagnostic } from '../core/diagnostic.js'
+import { findCredentials } from '../folder/credentials.js'
+
+const LONG_RUN = /[\w+/=-]{32,}/g
+
+/** Keeps the length, so that a frame's carets stay in place. */
+async function mask(text: string): Promise<string> {
+  let masked = ''
+  for (const { start, end } of await findCredentials(text))
+    masked += text.slice(masked.length, start) + '*'.repeat(end - start)
+  return masked + text.slice(masked.length)
+}
+
+/** A frame may hold only part of a secret, such as one line of a private key, which no pattern would know. */
+function maskFragments(text: string): string {
+  return text.replace(LONG_RUN, run => (/\d/.test(run) && /[a-z]/i.test(run) ? '*'.repeat(run.length) : run))
+}
+
+/** Masks credentials in messages and code frames, whichever rule or compile error they belong to. */
+export async function redact(diagnostics: readonly Diagnostic[]): Promise<Diagnostic[]> {
+  const safe: Diagnostic[] = []
+  for (const diagnostic of diagnostics) {
+    const { message, frame } = diagnostic
+    safe.push({
+      ...diagnostic,
+      message: await mask(message),
+      frame: frame && { ...frame, text: maskFragments(await mask(frame.text)) },
+    })
+  }
+  return safe
+}

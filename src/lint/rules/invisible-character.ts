@@ -1,0 +1,67 @@
+import type { Variable } from '../../core/variable.js'
+import { MOST_IN_PASSAGE } from '../passages.js'
+import type { Rule } from '../rule.js'
+
+/** A variation selector counts only after another, since a run of them can spell a message. */
+const SUSPECT =
+  /[\p{Bidi_Control}\p{Join_Control}\u180e\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]|(?<=\p{Variation_Selector})\p{Variation_Selector}/gu
+const FLAG_TAGS = /(?<=\u{1f3f4})[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{3,7}\u{e007f}/uy
+const JOINS =
+  /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u
+const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Mongolian}]$/u
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u
+
+/** Whether the script or emoji around it needs the character. */
+function isNeeded(character: string, text: string, index: number): boolean {
+  const before = text.slice(Math.max(0, index - 2), index)
+  if (/\p{Join_Control}/u.test(character)) return JOINS.test(before)
+  if (/[\u180e\u200b]/.test(character)) return UNSPACED.test(before)
+  const isMark = /[\u061c\u200e\u200f]/.test(character)
+  return isMark && RIGHT_TO_LEFT.test(text.slice(Math.max(0, index - 40), index + 40))
+}
+
+/** The first invisible character of each line, with its description. */
+function findInvisible(text: string): { index: number; length: number; what: string }[] {
+  const found = []
+  SUSPECT.lastIndex = 0
+  for (let match; found.length < MOST_IN_PASSAGE && (match = SUSPECT.exec(text));) {
+    const { 0: character, index } = match
+    FLAG_TAGS.lastIndex = index
+    if (FLAG_TAGS.test(text)) SUSPECT.lastIndex = FLAG_TAGS.lastIndex
+    else if (!isNeeded(character, text, index)) {
+      const code = character.codePointAt(0)!
+      const kind = /\p{Bidi_Control}/u.test(character)
+        ? 'a bidirectional control, which can show text in another order than the model reads it'
+        : code >= 0xe0000
+          ? 'which can spell out text that only the model sees'
+          : 'a zero-width character, which people cannot see but which changes the tokens'
+      const what = `U+${code.toString(16).toUpperCase().padStart(4, '0')}, ${kind}`
+      found.push({ index, length: character.length, what })
+      SUSPECT.lastIndex = text.indexOf('\n', index) + 1 || text.length
+    }
+  }
+  return found
+}
+
+export const invisibleCharacter: Rule = ({ report }) => {
+  const inValues = new Map<Variable, string | undefined>()
+  return {
+    async passage({ text, part, entry, at }) {
+      // What users and tools said is not the prompt's author's to change.
+      if (part === 'messages') return
+      for (const { index, length, what } of findInvisible(text)) {
+        const message = `Here is ${what}. Delete it, and any others on this line.`
+        await report({ at: at(index, length), entry, message })
+      }
+    },
+
+    use({ name, at, offset }, { entry }, { plan }) {
+      const variable = plan.variables.definitions.get(name)
+      if (typeof variable?.value !== 'string' || offset === undefined) return undefined
+      if (!inValues.has(variable)) inValues.set(variable, findInvisible(variable.value)[0]?.what)
+      const what = inValues.get(variable)
+      if (!what) return undefined
+      return report({ at, entry, message: `The value of "${name}" holds ${what}. Delete it from the value.` })
+    },
+  }
+}

@@ -1,0 +1,70 @@
+import { declaredLifetime } from '../../cache/lifetime.js'
+import type { Variable } from '../../core/variable.js'
+import { linesOf } from '../passages.js'
+import type { Rule } from '../rule.js'
+
+const CLOCK_NAME =
+  /(?:^|_)(?:now|today|todays|timestamp|datetime|clock)(?:_|$)|^(?:(?:current|local|utc|system|iso)_?)?(?:date|time|date_time|weekday)(?:_(?:utc|iso|local))?$/
+const ID_NAME =
+  /(?:^|_)(?:uuid|guid|nonce)$|(?:^|_)(?:request|req|trace|span|session|conversation|message|turn|run|correlation)_?id$/
+const CLOCK = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\b\d{4},? (?:at )?\d\d?:\d\d:\d\d/
+const UUID = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/i
+const UNIX_TIME = /^1[5-9]\d{8}(?:\d{3})?$/
+const DATE = /^\d{4}-\d\d-\d\d$/
+const TODAY = /\b(?:today(?:['’]s date)?|current (?:date|time|date and time))(?: is|:) [\w ,]{0,20}?\d/i
+
+function resemblance({ name, value, own }: Variable): string | undefined {
+  if (CLOCK_NAME.test(name)) return 'is named like a clock'
+  if (ID_NAME.test(name)) return 'is named like an id'
+  if (typeof value !== 'string') return undefined
+  // A date kept in the folder's own files is a fact, such as a release date.
+  if (CLOCK.test(value) || UNIX_TIME.test(value) || (!own && DATE.test(value)))
+    return 'holds a time or a date'
+  return UUID.test(value) ? 'holds an id' : undefined
+}
+
+/** The first clock or id in rendered text. One in a code block is taken for an example. */
+function findInText(text: string): { offset: number; what: string } | undefined {
+  for (const { line, offset, fenced } of linesOf(text)) {
+    if (fenced) continue
+    const clock = CLOCK.exec(line) ?? TODAY.exec(line)
+    const match = clock ?? UUID.exec(line)
+    if (match) return { offset: offset + match.index, what: clock ? 'a clock' : 'an id' }
+  }
+  return undefined
+}
+
+export const looksVolatile: Rule = ({ target, report }) => {
+  const verdicts = new Map<Variable, string | undefined>()
+  return {
+    use({ name, at, offset }, candidate, view) {
+      const { entry } = candidate
+      const variable = view.plan.variables.definitions.get(name)
+      // Settings that failed to load may declare it.
+      if (!variable || offset === undefined || entry.kind !== 'section' || target.folder!.incomplete)
+        return undefined
+      if (!verdicts.has(variable)) verdicts.set(variable, resemblance(variable))
+      const verdict = verdicts.get(variable)
+      if (!verdict || declaredLifetime(view, name)) return undefined
+      const message = async (): Promise<string> =>
+        `"${name}" ${verdict}, and each change would cost a cache miss on ${await view.cost.missedBy(candidate)}. ` +
+        `Move it to a section with "kind: context", or declare its "changes" under "variables" in dsh-prompt.json.`
+      return report({ at, entry, message })
+    },
+
+    async scope({ compiled, cost }) {
+      if (target.folder) return
+      for (const [index, segment] of compiled.parts.system.entries()) {
+        // Only a request hides which text is literal.
+        if (target.kind === 'saved' && segment.changes !== 'conversation') continue
+        const found = findInText(segment.text)
+        if (!found) continue
+        const message = async (): Promise<string> =>
+          `This looks like ${found.what}. If it differs between requests, each change costs a cache miss on ` +
+          `${await cost.missed(index + 1, segment.text.slice(cost.rules.markers ? 0 : found.offset))}. ` +
+          'Move it to the last user message.'
+        await report({ at: segment.trace(found.offset).at, message })
+      }
+    },
+  }
+}

@@ -1,0 +1,46 @@
+import { keySpan, type Entry } from '../../core/entry.js'
+import type { SectionInput } from '../../core/types.js'
+import type { Obstacle, Rule } from '../rule.js'
+
+type Reason = Obstacle | 'empty'
+
+/** The key to point at, and what to say. */
+const REASONS: Record<Reason, readonly [keyof SectionInput, string]> = {
+  shadowed: ['name', 'a nearer section of the same name shadows it. Rename one'],
+  complete: ['name', 'a "complete" section replaces it. Give that one a scope or a condition'],
+  requires: [
+    'requires',
+    'no scope that has it sees all the tools that it requires. Change "requires" or the tool lists',
+  ],
+  contradiction: ['unless', '"unless" holds whenever "when" does. Change one of them'],
+  'no-context': ['kind', 'every scope that has it sets "context": false. Give it another scope'],
+  empty: [
+    'name',
+    'it is empty and shadows nothing. Give it text, or the name of the section that it should remove',
+  ],
+}
+
+export const unreachableSection: Rule = ({ exhaustive, report }) => {
+  if (!exhaustive) return {}
+  /** For each file, why it is left out of the first scope that has it; null once any scope can use it. */
+  const files = new Map<unknown, { entry: Entry; reason: Reason } | null>()
+  return {
+    scope({ candidates }) {
+      for (const { entry, obstacle, shadows } of candidates) {
+        const reason = obstacle ?? (entry.text === '' && !shadows && !entry.complete ? 'empty' : undefined)
+        if (!reason) files.set(entry.origin, null)
+        else if (!files.has(entry.origin)) files.set(entry.origin, { entry, reason })
+      }
+    },
+
+    async end() {
+      for (const file of files.values()) {
+        if (!file) continue
+        const { entry, reason } = file
+        const [key, why] = REASONS[reason]
+        const message = `"${entry.name}" is in no scope's output: ${why}, or delete this file.`
+        await report({ at: keySpan(entry, key), entry, message })
+      }
+    },
+  }
+}
