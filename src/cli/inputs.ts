@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path'
-import { diagnosticsOf, fail, warning, type Diagnostic } from '../core/diagnostic.js'
+import { diagnosticsOf, fail, note, warning, type Diagnostic } from '../core/diagnostic.js'
 import { LIMITS } from '../core/limits.js'
 import { VARIABLE_NAME_RULE } from '../core/template.js'
 import type { Variable } from '../core/variable.js'
@@ -99,11 +99,11 @@ export async function openInput(
     try {
       variables = variables.concat(await step())
     } catch (thrown) {
-      found.push(...diagnosticsOf(thrown))
+      note(found, diagnosticsOf(thrown))
       incomplete = true
     }
   }
-  for (const problem of found) problems.push(problem)
+  note(problems, found)
   const { provider, model, tokenizer, maxTokens, literal } = flags
   const overrides = { provider, model, tokenizer, maxTokens }
   return openTarget(path, { reader: readers.target, literal, overrides, variables, incomplete }, problems)

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path'
 import type { Compiled } from '../cache/compiled.js'
 import { textOf, type PartName } from '../cache/segment.js'
-import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js'
+import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan } from '../core/entry.js'
 import type { ProviderOptions } from '../core/options.js'
 import { provenanceOf } from '../core/provenance.js'
+import { checkRenderedSize } from '../core/render.js'
 import { quoteList } from '../core/suggest.js'
 import { displayPath } from '../folder/reader.js'
 import type { Target } from '../folder/target.js'
@@ -45,7 +46,13 @@ async function formatOutput(compiled: Compiled, format: BuildFormat): Promise<st
     format === 'json'
       ? (await import('../folder/saved-build.js')).toSavedBuild(compiled)
       : (await import('../library/to-request.js')).requestFragment(compiled, format)
-  return `${JSON.stringify(data, null, 2)}\n`
+  try {
+    return `${JSON.stringify(data, null, 2)}\n`
+  } catch (thrown) {
+    // Escapes and indentation can take it past the longest string that there can be.
+    if (thrown instanceof RangeError) checkRenderedSize(Infinity)
+    throw thrown
+  }
 }
 
 /** Says what a reader of the output would not expect to be missing from it. */
@@ -102,6 +109,7 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
   const { format, out, outDir } = flags
   const provider = await providerFor(flags, target)
   const outputs: Output[] = []
+  let size = 0
   for (const scope of flags.allScopes ? target.scopes : [flags.scope ?? target.scopes[0]!]) {
     try {
       const compiled = await target.compile(scope, { parts: PARTS[format], provider }, problems)
@@ -110,10 +118,12 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
         : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)
       if (path) await checkDestination(path, target, flags)
       if (hasErrors(problems)) continue
-      for (const notice of notices(compiled, target, flags)) problems.push(notice)
-      outputs.push({ path, text: await formatOutput(compiled, format) })
+      note(problems, notices(compiled, target, flags))
+      const text = await formatOutput(compiled, format)
+      checkRenderedSize((size += text.length - 1))
+      outputs.push({ path, text })
     } catch (thrown) {
-      problems.push(...diagnosticsOf(thrown))
+      note(problems, diagnosticsOf(thrown))
     }
   }
   return outputs

@@ -1,6 +1,7 @@
 import { holds } from './condition.js'
-import { attempt, error, fail, type Diagnostic } from './diagnostic.js'
+import { attempt, error, fail, note, type Diagnostic } from './diagnostic.js'
 import { keySpan, type Entry } from './entry.js'
+import { isRecord } from './json.js'
 import type { Candidates, Plan } from './plan.js'
 import { PROVENANCE, type Provenance, type TracedAssembly } from './provenance.js'
 import { GLOBAL } from './scope.js'
@@ -101,12 +102,22 @@ function findComplete({ active }: Selection, scope: string, problems: Diagnostic
   return first
 }
 
+function isAssembly(result: PromptAssembly | undefined): boolean {
+  return (
+    isRecord(result?.variables) &&
+    Array.isArray(result.sections) &&
+    Array.isArray(result.contexts) &&
+    // Reading `tools` would copy them.
+    'tools' in result
+  )
+}
+
 function runListeners(plan: Plan, first: PromptAssembly, context: ResolvedContext): Promise<PromptAssembly> {
   const run = async (index: number, assembly: PromptAssembly): Promise<PromptAssembly> => {
     const listener = plan.listeners[index]
     if (!listener) return assembly
     const result = await listener(assembly, context, replacement => run(index + 1, replacement ?? assembly))
-    if (Array.isArray(result?.sections)) return result
+    if (isAssembly(result)) return result
     return fail(
       'invalid-assembly',
       'An assemble listener must return an assembly, such as the result of next().',
@@ -141,7 +152,7 @@ export async function assemble(
   const gathered = plan.toolsVary
     ? gatherTools(store, plan, context)
     : (plan.tools ??= gatherTools(store, plan, context))
-  for (const problem of gathered.problems) problems.push(problem)
+  note(problems, gathered.problems)
   const on = (entry: Entry): boolean => isOn(entry, plan, variables, gathered.resolved, problems)
   const selections = {
     section: selectionFor(plan.candidates.section, plan.toolsVary, on),

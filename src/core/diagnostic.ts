@@ -81,12 +81,17 @@ export function throwIfErrors(diagnostics: readonly Diagnostic[]): void {
   if (hasErrors(diagnostics)) throw new PromptError(diagnostics)
 }
 
+/** Adds any number of problems; `push(...more)` overflows the stack on a long list. */
+export function note(problems: Diagnostic[], more: Iterable<Diagnostic>): void {
+  for (const problem of more) problems.push(problem)
+}
+
 /** Runs one step, and on a `PromptError` notes its problems so that the other steps still run. */
 export function attempt<T>(problems: Diagnostic[], step: () => T): T | undefined {
   try {
     return step()
   } catch (thrown) {
-    problems.push(...diagnosticsOf(thrown))
+    note(problems, diagnosticsOf(thrown))
     return undefined
   }
 }

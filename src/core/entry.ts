@@ -55,6 +55,8 @@ export function toEntry(input: SectionInput, scope: string): Entry {
   if (order !== undefined && !Number.isFinite(order))
     reject('order', '"order" must be a finite number.', 'invalid-order')
   if (!Number.isFinite(priority)) reject('priority', '"priority" must be a finite number.')
+  for (const key of ['complete', 'interpolate', 'cacheable'] as const)
+    if (typeof (input[key] ?? false) !== 'boolean') reject(key, `"${key}" must be true or false.`)
   if (kind !== 'section' && kind !== 'context') reject('kind', '"kind" must be "section" or "context".')
   if (complete && kind === 'context')
     reject('complete', 'a context cannot be "complete". Remove one of the two keys.')

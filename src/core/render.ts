@@ -1,4 +1,4 @@
-import { error, fail, throwIfErrors, type Diagnostic } from './diagnostic.js'
+import { error, fail, hasErrors, throwIfErrors, type Diagnostic } from './diagnostic.js'
 import { spanIn, templateOf, type Entry, type Kind } from './entry.js'
 import { LIMITS } from './limits.js'
 import { placesOf, provenanceOf } from './provenance.js'
@@ -9,6 +9,9 @@ import { reportReference, type Values, type Variable } from './variable.js'
 
 export const SEPARATOR = '\n\n'
 export const DEFAULT_CONTEXT_HEADER = 'Runtime context as of now. It replaces any earlier runtime context.'
+
+/** Past this many, more faults in templates tell the reader nothing and only cost memory. */
+const MOST_PROBLEMS = 10_000
 
 export interface Rendered {
   readonly name: string
@@ -55,6 +58,7 @@ export function reportTemplate(
   definitions: ReadonlyMap<string, Variable> | undefined,
   problems: Diagnostic[],
 ): void {
+  if (problems.length >= MOST_PROBLEMS && hasErrors(problems)) return
   for (const { code, message, offset, length } of template.faults) {
     const at = spanIn(entry, template, offset, length)
     problems.push(error(code, at ? message : `Section "${section}", offset ${offset}: ${message}`, at))

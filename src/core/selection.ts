@@ -46,7 +46,7 @@ function gateOf(name: string, stack: readonly Entry[], toolsVary: boolean): Gate
   const gate: Gate = { name, order: Infinity, variables: [], complete: false }
   let inherits = false
   for (const entry of stack.toReversed()) {
-    gate.variables.push(...[...entry.when, ...entry.unless].map(test => test.variable))
+    for (const test of [...entry.when, ...entry.unless]) gate.variables.push(test.variable)
     if (toolsVary && entry.requires.length > 0) gate.variables.push(PROVIDED_TOOLS)
     gate.complete ||= entry.complete
     if (entry.order === undefined) inherits = true
@@ -87,7 +87,7 @@ export function select(
   let next = 0
   for (const gate of gates.sort(byOrder)) {
     while (next < active.length && byOrder(active[next]!, gate) < 0) next++
-    active[next]?.gates.push(...gate.variables)
+    for (const variable of gate.variables) active[next]?.gates.push(variable)
   }
   const completeGates = gates.filter(gate => gate.complete).flatMap(gate => gate.variables)
   return { active, off: off.sort(byOrder), shadowed: shadowed.sort(byOrder), completeGates }

@@ -1,13 +1,13 @@
 import { byCodeUnit, fail, PromptError, throwIfErrors } from './diagnostic.js'
 import { keySpan, toEntry, type Entry, type Kind } from './entry.js'
-import type { SystemPromptOptions } from './options.js'
+import type { Budget, SystemPromptOptions } from './options.js'
 import { makePlan, type Plan } from './plan.js'
 import { GLOBAL, scopeChain, scopeName } from './scope.js'
 import { mention } from './source.js'
 import { suggest } from './suggest.js'
 import { checkToolOrder, duplicateTool, type ToolEntry } from './tool-set.js'
 import type { AssembleListener, Disposer, SectionInput, ToolProvider } from './types.js'
-import { checkVariableName, type Variable } from './variable.js'
+import { checkLifetime, checkVariableName, type Variable } from './variable.js'
 
 /** What one scope contributes. */
 export class Layer {
@@ -18,6 +18,15 @@ export class Layer {
   readonly tools = new Map<string, ToolEntry>()
   readonly toolProviders = new Set<{ provide: ToolProvider }>()
   readonly suppressors = new Set<object>()
+}
+
+/** No size is greater than `NaN`, so such a budget would silently be none. */
+function checkBudget(budget: Budget): void {
+  for (const key of ['maxTokens', 'maxBytes'] as const) {
+    const most = budget[key]
+    if (most === undefined || (typeof most === 'number' && most >= 1)) continue
+    fail('invalid-settings', `${key} must be a number, 1 or more.`)
+  }
 }
 
 /** A registry's state: its layers, its listeners, and a plan for each scope that lasts until the next change. */
@@ -32,13 +41,17 @@ export class Store {
 
   constructor(options: SystemPromptOptions = {}) {
     throwIfErrors(checkToolOrder(options))
+    checkBudget(options)
     const scopes = Object.entries(options.scopes ?? {}).map(([name, settings]) => {
       const scope = scopeName(name, GLOBAL, options.locate?.('scopes', name))
+      checkBudget(settings)
       this.layer(scope)
       return [scope, settings] as const
     })
-    for (const name of Object.keys(options.variables ?? {}))
+    for (const [name, { changes }] of Object.entries(options.variables ?? {})) {
       checkVariableName(name, options.locate?.('variables', name))
+      checkLifetime(changes)
+    }
     this.options = { ...options, scopes: Object.fromEntries(scopes) }
   }
 
@@ -72,7 +85,7 @@ export class Store {
     const entries = (names.length > 0 ? [...new Set(names)] : [parent]).map(scope => toEntry(input, scope))
     const home = ({ scope, kind }: Entry): Map<string, Entry> => this.layer(scope).entries[kind]
     for (const entry of entries) {
-      const first = home(entry).get(entry.name)
+      const first = this.layers.get(entry.scope)?.entries[entry.kind].get(entry.name)
       if (!first) continue
       const place = first.origin ? ` (${mention(keySpan(first, 'name')!)})` : ''
       const message = `Scope "${entry.scope}" already has a ${entry.kind} named "${entry.name}"${place}.`
@@ -86,6 +99,7 @@ export class Store {
 
   addVariable(variable: Variable, scope: string): Disposer {
     checkVariableName(variable.name)
+    checkLifetime(variable.changes)
     const layer = this.layer(scope)
     const home = variable.own ? layer.defaults : layer.variables
     if (home.has(variable.name)) {

@@ -3,6 +3,7 @@ import { isRecord } from './json.js'
 import type { SystemPromptOptions } from './options.js'
 import { mention, type Span } from './source.js'
 import { suggest } from './suggest.js'
+import { MOST_FAULTS } from './template.js'
 import { copyTool, type ToolSchema } from './tool.js'
 
 /** Stands in `toolOrder` for every tool that it does not name. */
@@ -40,8 +41,16 @@ export function toToolEntry(tool: ToolSchema, scope: string, origin?: ToolOrigin
   if (tool.name === TOOL_ORDER_REST) {
     fail('invalid-tool', `"${TOOL_ORDER_REST}" is reserved for toolOrder. Rename the tool.`, origin?.at)
   }
-  if (!isRecord(tool.parameters)) {
-    fail('invalid-tool', `The tool "${tool.name}" needs "parameters", a JSON Schema object.`, origin?.at)
+  // An instance of a class, such as a Zod schema, would go to the model as a dump of its fields.
+  if (
+    !isRecord(tool.parameters) ||
+    Object.getPrototypeOf(Object.getPrototypeOf(tool.parameters) ?? Object.prototype)
+  ) {
+    fail(
+      'invalid-tool',
+      `The tool "${tool.name}" needs "parameters", a JSON Schema as a plain object.`,
+      origin?.at,
+    )
   }
   // A file's parse is never changed, so only a caller's object needs detaching.
   return { tool: origin ? tool : copyTool(tool), scope, origin }
@@ -59,7 +68,8 @@ export function checkToolOrder({ toolOrder, locate }: SystemPromptOptions): Diag
   const seen = new Set<string>()
   toolOrder.forEach((name, index) => {
     const message = `toolOrder lists "${name}" twice. Remove one.`
-    if (seen.has(name)) problems.push(error('invalid-tool-order', message, locate?.('toolOrder', index)))
+    if (seen.has(name) && problems.length < MOST_FAULTS)
+      problems.push(error('invalid-tool-order', message, locate?.('toolOrder', index)))
     seen.add(name)
   })
   if (!seen.has(TOOL_ORDER_REST)) {
@@ -89,6 +99,7 @@ export function toolMentions(
 export function unknownTools(mentions: readonly ToolMention[], known: ReadonlySet<string>): Diagnostic[] {
   return mentions
     .filter(({ name }) => !known.has(name))
+    .slice(0, MOST_FAULTS)
     .map(({ name, key, at }) =>
       error(
         'unknown-tool',

@@ -1,7 +1,7 @@
 import { error, fail, type Diagnostic } from './diagnostic.js'
-import type { Lifetime } from './options.js'
+import { LIFETIMES, type Lifetime } from './options.js'
 import { mention, type Span } from './source.js'
-import { nearest } from './suggest.js'
+import { nearest, suggest } from './suggest.js'
 import { MOST_FAULTS, VARIABLE_NAME, VARIABLE_NAME_RULE } from './template.js'
 import type { AssembleContext, VariableProvider } from './types.js'
 
@@ -29,6 +29,11 @@ export interface VariablePlan {
 export function checkVariableName(name: string, at?: Span): void {
   if (typeof name === 'string' && VARIABLE_NAME.test(name)) return
   fail('invalid-variable-name', `"${name}" is not a variable name. ${VARIABLE_NAME_RULE}`, at)
+}
+
+export function checkLifetime(changes: Lifetime | undefined): void {
+  if (changes === undefined || LIFETIMES.includes(changes)) return
+  fail('invalid-lifetime', `"${changes}" is not a lifetime. ${suggest(String(changes), LIFETIMES)}`)
 }
 
 /** Anything that is not a scalar passes through, to be refused where it is referenced. */

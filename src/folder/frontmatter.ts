@@ -36,10 +36,12 @@ export interface Fence {
 }
 
 const OUR_KEY = new RegExp(`^ *(?:${SECTION_KEYS.join('|')}) *:`, 'im')
-const KEY_LINES = String.raw`(?:(?: *[\w-]+ *[:=]|[ \t]+\S|- |#).*\n|\n){1,40}`
-const FENCE_LIKE = String.raw` *(?:-{2,}|[–—]+-*|\+{3}) *`
-/** Keys that were meant as frontmatter, but stand below a heading or lack a proper opening fence. */
-const BELOW_HEADING = new RegExp(`^#{1,6} .*\\n\\s*--- *\\n(${KEY_LINES})--- *(?:\\n|$)`)
+// The alternatives overlap, so they stand in a lookahead, which is never backtracked into.
+const KEY_LINES = String.raw`(?:(?= *[\w-]+ *[:=]|[ \t]+\S|- |#).*\n|[ \t]*\n){1,40}`
+const FENCE_LIKE = String.raw`[ \t\u00a0\u200b\ufeff]*(?:-{2,}|[–—]+-*|\+{3})[ \t\u200b]*`
+const HEADING_OR_COMMENT = String.raw`(?:#{1,6} .*|<!--(?:(?!-->)[^])*--> *)`
+/** Keys that were meant as frontmatter, but stand below a heading or a comment, or lack a proper opening fence. */
+const BELOW_HEADING = new RegExp(`^(${HEADING_OR_COMMENT}\\n\\s*)--- *\\n(${KEY_LINES})--- *(?:\\n|$)`)
 const BADLY_OPENED = new RegExp(`^(?:${FENCE_LIKE}\\n|(?=[\\w-]+:))(${KEY_LINES})${FENCE_LIKE}(?:\\n|$)`)
 const LOOK_AHEAD = 2048
 
@@ -61,10 +63,10 @@ function lineEnd(text: string, offset: number): number {
 
 function rejectMisplaced(source: Source, start: number): void {
   const head = source.text.slice(start, start + LOOK_AHEAD)
-  const below = BELOW_HEADING.exec(head)?.[1]
-  if (below && OUR_KEY.test(below)) {
-    const message = 'Frontmatter must come first in the file. Move this block above the heading.'
-    reject(source, start + head.indexOf('---', head.indexOf('\n')), message, 3)
+  const [, above = '', below = ''] = BELOW_HEADING.exec(head) ?? []
+  if (OUR_KEY.test(below)) {
+    const message = 'Frontmatter must come first in the file. Move this block to the top.'
+    reject(source, start + above.length, message, 3)
   }
   const keys = BADLY_OPENED.exec(head)?.[1]
   // Between a text's own "Name: …" line and a rule, one capitalised key is prose.
@@ -190,6 +192,9 @@ export function readFrontmatter(source: Source, { start, close }: Fence): YamlNo
       length: 3,
     })
   }
+  // gray-matter takes quadratic time over a run of blank lines.
+  const blank = /(?<!\s)\s{1024}/.exec(head)
+  if (blank) reject(source, start + blank.index, 'Frontmatter cannot hold this much blank space. Remove it.')
   // gray-matter is given one engine, which leaves scalars as text; passing options also turns its cache off.
   const engines = { yaml: (yaml: string) => ({ items: parseYaml(source, yaml, close - yaml.length) }) }
   const items: YamlNode[] | undefined = matter(head, { engines }).data.items

@@ -3,6 +3,7 @@ import glob from 'fast-glob'
 import { attempt, byCodeUnit, diagnosticsOf, fail, warning, type Diagnostic } from '../core/diagnostic.js'
 import { LIMITS } from '../core/limits.js'
 import type { Boundary } from './boundary.js'
+import { toFastGlob } from './ignore-globs.js'
 import { isInside, refuseLinkLoop, type FileKind, type Reader } from './reader.js'
 
 export const SETTINGS_FILE = 'dsh-prompt.json'
@@ -142,7 +143,7 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
   }
   const matches = glob.sync('**', {
     cwd: TOP,
-    ignore: ignore.map(pattern => pattern.replace(/^\.?\//, '').replace(/\/$/, '')),
+    ignore: ignore.map(toFastGlob),
     dot: true,
     objectMode: true,
     unique: false,

@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path'
-import { attempt, error, fail, hasErrors, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import { fileURLToPath } from 'node:url'
+import { attempt, error, fail, hasErrors, note, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan } from '../core/entry.js'
 import { LIMITS } from '../core/limits.js'
 import type { Budget, ProviderOptions } from '../core/options.js'
@@ -86,7 +87,7 @@ class Files {
       }
       parses.set(bytes, parsed)
     }
-    for (const problem of parsed.problems) this.problems.push(problem)
+    note(this.problems, parsed.problems)
     return parsed.result as T | undefined
   }
 
@@ -217,7 +218,7 @@ export function loadFolder(
     }
   }
   checkScopes(claims, found)
-  for (const problem of found) problems.push(problem)
+  note(problems, found)
   const reads = (real: string): boolean =>
     files.realPaths.has(real) ||
     real === settings.tokenizer ||
@@ -240,11 +241,13 @@ export interface LoadOptions extends Overrides {
 
 /** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
 export async function loadPrompts(
-  path: string = 'prompts',
+  path: string | URL = 'prompts',
   { onWarning, ...overrides }: LoadOptions = {},
 ): Promise<SystemPrompt> {
   const problems: Diagnostic[] = []
-  const folder = attempt(problems, () => loadFolder(path, disk, overrides, problems))
+  const folder = attempt(problems, () =>
+    loadFolder(path instanceof URL ? fileURLToPath(path) : path, disk, overrides, problems),
+  )
   throwIfErrors(problems)
   for (const problem of problems) onWarning?.(problem)
   return folder!.prompt

@@ -53,6 +53,10 @@ function pairs(items: readonly YamlNode[]): [key: YamlNode, value: YamlNode][] {
   )
 }
 
+function isQuoted({ at }: YamlNode): boolean {
+  return /["']/.test(at.source.text[at.offset - 1]!)
+}
+
 function condition(node: YamlNode, key: string): Condition {
   if (node.type === 'text') return node.text.trim()
   if (node.type !== 'map' || node.items[0]?.type !== 'text') {
@@ -69,6 +73,12 @@ function condition(node: YamlNode, key: string): Condition {
       reject(
         name,
         `"${variable}" has no value here. Write "${key}: {name: [a, b]}", with a space after the colon.`,
+      )
+    }
+    if (wanted.type === 'text' && wanted.text.includes(',') && !isQuoted(wanted)) {
+      reject(
+        wanted,
+        `Write several values as "${variable}: [a, b]", or put one that holds a comma in quotes.`,
       )
     }
     tests.set(

@@ -3,8 +3,10 @@ import { formatPath, isRecord, type JsonPath } from '../core/json.js'
 import type { ScopeOptions, SystemPromptOptions, VariableDeclaration } from '../core/options.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
 import { suggest } from '../core/suggest.js'
+import { MOST_FAULTS } from '../core/template.js'
 import { checkToolOrder } from '../core/tool-set.js'
 import { checkVariableName, type Variable } from '../core/variable.js'
+import { globProblem } from './ignore-globs.js'
 import type { JsonFile } from './json-file.js'
 import type { RuleLevel, RuleName } from './rule-names.js'
 import { SETTINGS_SCHEMA, type Schema } from './settings-schema.js'
@@ -40,6 +42,7 @@ function accept(
   json: JsonFile,
   problems: Diagnostic[],
 ): unknown {
+  if (problems.length >= MOST_FAULTS) return undefined
   const reject = (message: string): undefined =>
     void problems.push(
       error('invalid-settings', `${formatPath(path) || 'This file'} ${message}`, json.span(path)),
@@ -77,6 +80,7 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
 
   const variables: Record<string, VariableDeclaration> = {}
   for (const [name, declaration] of Object.entries(file.variables ?? {})) {
+    if (problems.length >= MOST_FAULTS) break
     attempt(problems, () => {
       checkVariableName(name, locate('variables', name))
       const example =
@@ -88,6 +92,7 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
   const scopes = new Map<string, ScopeOptions>()
   const scopeVariables = new Map<string, Variable[]>()
   for (const [name, options] of Object.entries(file.scopes ?? {})) {
+    if (problems.length >= MOST_FAULTS) break
     attempt(problems, () => {
       const scope = scopeName(name.normalize(), GLOBAL, locate('scopes', name))
       if (scopes.has(scope)) {
@@ -101,8 +106,15 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
     })
   }
 
+  const ignore = file.ignore?.filter((pattern, index) => {
+    const message = globProblem(pattern, index)
+    if (message && problems.length < MOST_FAULTS)
+      problems.push(error('invalid-settings', message, locate('ignore', index)))
+    return !message
+  })
+
   const orderProblems = checkToolOrder({ ...file, locate })
   problems.push(...orderProblems)
   const toolOrder = orderProblems.length === 0 ? file.toolOrder : undefined
-  return { ...file, toolOrder, variables, scopes: Object.fromEntries(scopes), scopeVariables, locate }
+  return { ...file, ignore, toolOrder, variables, scopes: Object.fromEntries(scopes), scopeVariables, locate }
 }

@@ -1,9 +1,11 @@
 import type { Node } from 'jsonc-parser'
 import { attempt, error, fail, warning, type Diagnostic } from '../core/diagnostic.js'
 import { isRecord, type JsonPath } from '../core/json.js'
+import { LIMITS } from '../core/limits.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
 import type { Span } from '../core/source.js'
 import { nearest } from '../core/suggest.js'
+import { MOST_FAULTS } from '../core/template.js'
 import type { ToolOrigin } from '../core/tool-set.js'
 import { toolLine, type ToolSchema } from '../core/tool.js'
 import { readToolEntry } from '../providers/tool-entry.js'
@@ -40,7 +42,12 @@ export function traceTool(
 /** JavaScript, and so every SDK in it, holds numbers as doubles. */
 function noteRounding(json: JsonFile, node: Node, problems: Diagnostic[]): void {
   for (const child of node.children ?? []) noteRounding(json, child, problems)
-  if (node.type !== 'number' || Math.abs(node.value) <= Number.MAX_SAFE_INTEGER) return
+  if (
+    node.type !== 'number' ||
+    problems.length >= MOST_FAULTS ||
+    Math.abs(node.value) <= Number.MAX_SAFE_INTEGER
+  )
+    return
   const [typed, sent] = [json.text(node), JSON.stringify(node.value)]
   if (typed === sent || (/[.e]/i.test(typed) && Number.isFinite(node.value))) return
   const message = `This number is too large to keep exactly, and goes out as ${sent}. Write that, or a smaller one.`
@@ -53,7 +60,7 @@ function readScope(
   problems: Diagnostic[],
 ): string[] | undefined {
   for (const key of Object.keys(file)) {
-    if (key === 'scope' || !nearest(key, ['scope'], 1)) continue
+    if (key === 'scope' || problems.length > 2 * MOST_FAULTS || !nearest(key, ['scope'], 1)) continue
     problems.push(
       error('invalid-tool', `There is no key "${key}". Did you mean "scope"?`, json.keySpan([key])),
     )
@@ -80,8 +87,10 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
   }
   noteRounding(json, json.root, problems)
   const tools: ToolsFile['tools'] = []
+  const most = problems.length + MOST_FAULTS
   entries.forEach((entry, index) =>
     attempt(problems, () => {
+      if (problems.length >= most) return
       const path = [...base, index]
       const read = readToolEntry(entry)
       if (typeof read === 'string') fail('invalid-tool', read, json.span(path))
@@ -102,9 +111,14 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
       tools.push({ tool: read.tool, origin })
     }),
   )
-  return {
-    scope: isRecord(value) ? readScope(json, value, problems) : undefined,
-    scopeAt: json.span(['scope']),
-    tools,
+  const scope = isRecord(value) ? readScope(json, value, problems) : undefined
+  const scopeAt = json.span(['scope'])
+  if (Math.max(tools.length, 1) * (scope?.length ?? 1) > LIMITS.files) {
+    fail(
+      'limit-exceeded',
+      'This file defines over 100,000 tools, counting each once for each scope.',
+      scopeAt,
+    )
   }
+  return { scope, scopeAt, tools }
 }

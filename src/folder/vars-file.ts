@@ -1,8 +1,10 @@
 import { error, fail, type Diagnostic } from '../core/diagnostic.js'
 import type { JsonPath } from '../core/json.js'
-import { VARIABLE_NAME } from '../core/template.js'
+import { MOST_FAULTS, VARIABLE_NAME } from '../core/template.js'
 import type { Variable } from '../core/variable.js'
 import type { JsonFile } from './json-file.js'
+
+const HALF_CHARACTER = /\p{Surrogate}/u
 
 /**
  * Lower-cases the names, and refuses two that become one. A key that no template could reference, such as
@@ -14,7 +16,7 @@ export function foldNames(variables: readonly Variable[], problems: Diagnostic[]
     const name = variable.name.toLowerCase()
     if (!VARIABLE_NAME.test(name)) continue
     const first = byName.get(name)
-    if (first) {
+    if (first && problems.length < MOST_FAULTS) {
       const message = `The keys "${first.name}" and "${variable.name}" both set {{${name}}}. Keep one.`
       problems.push(error('duplicate-name', message, variable.at))
     }
@@ -36,9 +38,11 @@ export function readJsonVariables(json: JsonFile, path: JsonPath, problems: Diag
   const variables = object.children!.map(({ children }): Variable => {
     const [key, value] = [children![0]!, children![1]!]
     const at = json.spanOf(key)
-    if (!value.children)
-      return { name: key.value, value: value.type === 'null' ? undefined : json.text(value), at }
-    const message = `"${key.value}" is a JSON ${value.type}, but the prompt needs text. Write it as one string.`
+    const text = value.children || value.type === 'null' ? undefined : json.text(value)
+    if (!value.children && !HALF_CHARACTER.test(text ?? '')) return { name: key.value, value: text, at }
+    const message = value.children
+      ? `"${key.value}" is a JSON ${value.type}, but the prompt needs text. Write it as one string.`
+      : `"${key.value}" holds half of a \\u surrogate pair, which UTF-8 cannot carry. Complete or remove it.`
     return { name: key.value, value: undefined, at, fault: error('invalid-value', message, at) }
   })
   return foldNames(variables, problems)

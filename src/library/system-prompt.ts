@@ -1,7 +1,7 @@
 import { applyBudget, hasBudget } from '../cache/budget.js'
 import { assemble } from '../core/assemble.js'
 import { fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
-import { LIFETIMES, type Lifetime, type SystemPromptOptions } from '../core/options.js'
+import type { Lifetime, SystemPromptOptions } from '../core/options.js'
 import { bandOrder, type Band } from '../core/order.js'
 import { provenanceOf } from '../core/provenance.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
@@ -65,9 +65,6 @@ export abstract class PromptLayer {
     value: Value | VariableProvider,
     { changes }: { changes?: Lifetime } = {},
   ): Disposer {
-    if (changes !== undefined && !LIFETIMES.includes(changes)) {
-      fail('invalid-lifetime', `"${changes}" is not a lifetime. ${suggest(String(changes), LIFETIMES)}`)
-    }
     const variable = { name, value: typeof value === 'function' ? value : toText(value), changes }
     return this.register(() => this.#store.addVariable(variable, this.name))
   }
@@ -75,6 +72,7 @@ export abstract class PromptLayer {
   /** Adds tools. An array is copied now; a function runs once an assembly. */
   tools(tools: readonly ToolSchema[] | ToolProvider): Disposer {
     if (typeof tools === 'function') return this.register(() => this.#store.addToolProvider(tools, this.name))
+    if (!Array.isArray(tools)) fail('invalid-tool', 'tools() takes an array of tools, or a function.')
     const entries = tools.map(tool => toToolEntry(tool, this.name))
     return this.register(() => this.#store.addTools(entries, this.name))
   }

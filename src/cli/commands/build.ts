@@ -1,5 +1,5 @@
 import { commonPrefix } from '../../cache/first-change.js'
-import { error, fail, hasErrors, type Diagnostic } from '../../core/diagnostic.js'
+import { error, fail, hasErrors, note, type Diagnostic } from '../../core/diagnostic.js'
 import { displayPath } from '../../folder/reader.js'
 import { unusedValues } from '../../folder/target.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
@@ -40,6 +40,10 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
 
   const { currentBytes, writeFiles } = await import('../write-files.js')
   const files = outputs as OutputFile[]
-  if (flags.check) problems.push(...files.flatMap(file => compare(file, currentBytes(file.path))))
+  if (flags.check)
+    note(
+      problems,
+      files.flatMap(file => compare(file, currentBytes(file.path))),
+    )
   else writeFiles(files)
 }
