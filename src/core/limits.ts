@@ -7,4 +7,6 @@ export const LIMITS = {
   files: 100_000,
   totalBytes: 256 * MIB,
   depth: 256,
+  /** In one JSON or env file. Each costs hundreds of bytes, so the file's size alone does not bound memory. */
+  values: 500_000,
 } as const

@@ -1,8 +1,10 @@
 import { parse } from 'dotenv'
 import { error, warning, type Diagnostic } from '../core/diagnostic.js'
+import { LIMITS } from '../core/limits.js'
 import type { Source } from '../core/source.js'
 import { MOST_FAULTS } from '../core/template.js'
 import type { Variable } from '../core/variable.js'
+import { refuseManyValues } from './reader.js'
 import { foldNames } from './vars-file.js'
 
 const ASSIGNMENT = /^(\s*(?:export\s+)?)([\w.-]+)(?:\s*=|:(?=\s))/
@@ -32,6 +34,9 @@ function hazard(typed: string, value: string | undefined): string | undefined {
 /** dotenv reads the values. It gives no positions and reports nothing, so the lines are walked for those. */
 export function readEnvVariables(source: Source, problems: Diagnostic[]): Variable[] {
   const { text } = source
+  const assignments = /[=:].*/g
+  for (let count = 1; assignments.test(text); count++)
+    if (count > LIMITS.values) refuseManyValues(source.file)
   const values = new Map(Object.entries(parse(text, { fast: true })))
   const variables = new Map<string, Variable>()
   for (let offset = 0, end; offset < text.length; offset = end + 1) {

@@ -1,9 +1,10 @@
-import { getLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser'
+import { getLocation, parseTree, printParseErrorCode, visit, type Node, type ParseError } from 'jsonc-parser'
 import { error, fail, PromptError, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
 import { orderedObject, type JsonPath } from '../core/json.js'
 import { LIMITS } from '../core/limits.js'
 import type { Source, Span } from '../core/source.js'
 import { MOST_FAULTS } from '../core/template.js'
+import { refuseManyValues } from './reader.js'
 
 const ADVICE: Record<string, string> = {
   InvalidSymbol: 'Keys and strings need straight double quotes',
@@ -26,6 +27,14 @@ function refuseDepth(at: Span | string): never {
   return fail('limit-exceeded', `This JSON is nested over ${LIMITS.depth} deep.`, at)
 }
 
+/** Counts the values without building anything. Each takes two characters or more, so a short file is spared. */
+function checkValueCount({ text, file }: Source): void {
+  if (text.length <= 2 * LIMITS.values) return
+  let values = 0
+  const count = (): void => void (++values > LIMITS.values && refuseManyValues(file))
+  visit(text, { onObjectBegin: count, onArrayBegin: count, onLiteralValue: count })
+}
+
 /** The syntax tree, or the first syntax error: those after it are its echoes. */
 function parse(source: Source): Node {
   const errors: ParseError[] = []
@@ -38,6 +47,7 @@ function parse(source: Source): Node {
     })
   }
   try {
+    checkValueCount(source)
     return parseTree(source.text, errors, { allowTrailingComma: true })!
   } catch (thrown) {
     if (thrown instanceof PromptError) throw thrown

@@ -184,7 +184,7 @@ export function wouldList(
   { directories }: Listing,
 ): boolean {
   const home = [...directories.keys()].findLast(directory => isInside(real, directory))
-  if (home === undefined) return false
+  if (home === undefined || home === real) return false
   const names = [...directories.get(home)!.split('/'), ...real.slice(home.length).split(sep)].filter(Boolean)
   if (names.length === 1 && [SETTINGS_FILE, VARS_FILE].includes(names[0]!)) return true
   // List a folder that holds this one file, so that the same rules decide.

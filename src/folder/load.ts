@@ -6,6 +6,7 @@ import { LIMITS } from '../core/limits.js'
 import type { Budget, ProviderOptions } from '../core/options.js'
 import { GLOBAL } from '../core/scope.js'
 import type { Source } from '../core/source.js'
+import { MOST_FAULTS } from '../core/template.js'
 import { toToolEntry } from '../core/tool-set.js'
 import type { Variable } from '../core/variable.js'
 import { SystemPrompt } from '../library/system-prompt.js'
@@ -212,6 +213,7 @@ export function loadFolder(
       claims.push({ scopes: parsed.scope, at: parsed.scopeAt, path: file.path })
       for (const scope of parsed.scope?.length ? parsed.scope : [GLOBAL]) {
         for (const { tool, origin } of parsed.tools) {
+          if (found.length - before >= MOST_FAULTS) break
           attempt(found, () => store.addTools([toToolEntry(tool, scope, origin)], scope))
         }
       }

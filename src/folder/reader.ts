@@ -32,6 +32,10 @@ export function refuseLargeFile(path: string): never {
   return fail('limit-exceeded', 'This file is over the limit of 16 MiB. Split it.', displayPath(path))
 }
 
+export function refuseManyValues(file: string): never {
+  return fail('limit-exceeded', 'This file holds over 500,000 values. Leave out what is not needed.', file)
+}
+
 export function refuseLinkLoop(path: string): never {
   return fail('symlink-loop', 'This symlink leads round in a loop. Remove it.', displayPath(path))
 }

@@ -1,5 +1,6 @@
-import { attempt, error, type Diagnostic } from '../core/diagnostic.js'
+import { attempt, error, fail, type Diagnostic } from '../core/diagnostic.js'
 import { formatPath, isRecord, type JsonPath } from '../core/json.js'
+import { LIMITS } from '../core/limits.js'
 import type { ScopeOptions, SystemPromptOptions, VariableDeclaration } from '../core/options.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
 import { suggest } from '../core/suggest.js'
@@ -89,6 +90,8 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
     })
   }
 
+  if (Object.keys(file.scopes ?? {}).length > LIMITS.files)
+    fail('limit-exceeded', 'These settings name over 100,000 scopes.', locate('scopes'))
   const scopes = new Map<string, ScopeOptions>()
   const scopeVariables = new Map<string, Variable[]>()
   for (const [name, options] of Object.entries(file.scopes ?? {})) {
