@@ -1,6 +1,6 @@
 import { Command } from 'commander'
 import { VERSION } from '../core/version.js'
-import { addInputFlags, addOutputFlags, reporterOption, wholeNumber } from './flags.js'
+import { addInputFlags, addOutputFlags, collect, notEmpty, reporterOption, wholeNumber } from './flags.js'
 import { run } from './run.js'
 
 const TARGET = 'a folder, a .md file, a saved build or captured request (.json), or a finished prompt'
@@ -47,6 +47,26 @@ addInputFlags(program.command('lint'), 'all')
   )
   .action((paths, flags) =>
     run(async problems => (await import('./commands/lint.js')).lint(paths, flags, problems)),
+  )
+
+program
+  .command('init')
+  .description('write a small prompt folder to start from')
+  .argument('[dir]', 'a new or empty folder', notEmpty, 'prompts')
+  .action(path => run(async () => (await import('./commands/init.js')).init(path)))
+
+program
+  .command('import')
+  .description('split an existing prompt into sections that rebuild to the same text')
+  .argument('<file>', 'Markdown, text, or a captured request (.json)', notEmpty)
+  .requiredOption('--out <dir>', 'a new or empty folder', notEmpty)
+  .option('--keep-vars <names>', 'the {{names}} that become variables, with commas between', collect)
+  .addHelpText(
+    'after',
+    examples('import AGENTS.md --out prompts', 'import request.json --out prompts --keep-vars cwd'),
+  )
+  .action((path, flags) =>
+    run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
   )
 
 await program.parseAsync()

@@ -23,6 +23,11 @@ export function realLocation(path: string): string {
   return disk.resolve(path)?.path ?? join(realLocation(dirname(path)), basename(path))
 }
 
+/** A hidden name in the same folder as `real`, from which a rename is atomic. */
+export function temporaryBeside(real: string): string {
+  return join(dirname(real), `.dsh-prompt-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`)
+}
+
 /** A regular file's bytes, if there is one. Unlike an input, it may be of any size. */
 export function currentBytes(path: string): Buffer | undefined {
   try {
@@ -52,10 +57,7 @@ export function writeFiles(files: readonly OutputFile[]): OutputFile[] {
       const real = realLocation(path)
       if (existing) accessSync(real, constants.W_OK)
       mkdirSync(dirname(real), { recursive: true })
-      const temporary = join(
-        dirname(real),
-        `.dsh-prompt-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
-      )
+      const temporary = temporaryBeside(real)
       staged.push({ temporary, real })
       writeFileSync(temporary, text, { flag: 'wx', flush: true, mode: existing?.mode })
       if (existing) chmodSync(temporary, existing.mode)

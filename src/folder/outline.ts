@@ -1,4 +1,4 @@
-import MarkdownIt from 'markdown-it'
+import MarkdownIt, { type StateBlock } from 'markdown-it'
 
 export interface Heading {
   /** The start of its first line. */
@@ -8,20 +8,42 @@ export interface Heading {
   title: string
 }
 
-/** A paragraph, list, code fence or the like, that nothing encloses. Only a heading has a `level` above 0. */
-export type Block = Heading
+/** A block that nothing encloses. Only a heading has a title, and a `level` above 0. */
+export interface Block extends Heading {
+  isParagraph: boolean
+}
 
 const markdown = new MarkdownIt({ html: true })
+/** In lines. */
+const LOOK_AHEAD = 32
 
-// The quote rule looks ahead to the next blank line, which is quadratic where there is none. So a long quote
-// is read as several.
-const QUOTE_LINES = 32
-const quote = new MarkdownIt('zero').enable('blockquote').block.ruler.getRules('')[0]!
-markdown.block.ruler.at(
-  'blockquote',
-  (state, start, end, silent) => quote(state, start, Math.min(end, start + QUOTE_LINES), silent),
-  { alt: ['paragraph', 'reference', 'blockquote', 'list'] },
-)
+/** Lets one of the parser's rules read only as far as the line that `limit` gives. */
+function limitRule(name: string, alt: string[], limit: (state: StateBlock, start: number) => number): void {
+  const rule = new MarkdownIt('zero').enable(name).block.ruler.getRules('')[0]!
+  markdown.block.ruler.at(
+    name,
+    (state, start, end, silent) =>
+      rule(state, start, silent ? end : Math.min(end, limit(state, start)), silent),
+    { alt },
+  )
+}
+
+function lineAt({ src, bMarks, tShift, eMarks }: StateBlock, line: number): string {
+  return src.slice(bMarks[line]! + tShift[line]!, eMarks[line])
+}
+
+// This rule looks ahead to the next blank line, which is quadratic where there is none. So a long quote is
+// read as several.
+limitRule('blockquote', ['paragraph', 'reference', 'blockquote', 'list'], (_, start) => start + LOOK_AHEAD)
+
+// Prompts put code fences directly below tags such as <example>, where CommonMark would not see them.
+limitRule('html_block', ['paragraph', 'reference', 'blockquote'], (state, start) => {
+  if (!/^<(?![!?]|(?:pre|script|style|textarea)\b)/i.test(lineAt(state, start))) return Infinity
+  let line = start + 1
+  while (line < Math.min(state.lineMax, start + LOOK_AHEAD) && !/^(?:$|```|~~~)/.test(lineAt(state, line)))
+    line++
+  return line < start + LOOK_AHEAD ? line : Infinity
+})
 
 /** A text's top-level Markdown blocks. There is no inline pass, and no token outlives its block. */
 export function blocksOf(text: string): Block[] {
@@ -38,6 +60,7 @@ export function blocksOf(text: string): Block[] {
     blocks.push({
       offset: state.bMarks[first.map[0]]!,
       level,
+      isParagraph: first.type === 'paragraph_open',
       title: lines.map(line => line.trim()).join(' '),
     })
   }
@@ -55,5 +78,5 @@ export function blocksOf(text: string): Block[] {
 
 /** The headings that stand outside every code fence, HTML block, list and quote. */
 export function headingsOf(text: string): Heading[] {
-  return blocksOf(text).filter(block => block.level > 0)
+  return blocksOf(text).flatMap(({ offset, level, title }) => (level > 0 ? [{ offset, level, title }] : []))
 }
