@@ -1,0 +1,1 @@
+// Does nothing, to show what Node itself costs.

@@ -1,0 +1,33 @@
+// Runs one step for `step` in contenders.js. A step takes the number of the turn and gives its output.
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { createInterface } from 'node:readline'
+
+const BATCH_MS = 40
+const [file, name, json] = process.argv.slice(2)
+const options = JSON.parse(json)
+const { STEPS } = await import(`./steps/${file}.js`)
+const step = await STEPS[name]({ ...JSON.parse(readFileSync(options.input, 'utf8')), ...options })
+let turn = 0
+
+async function timeOf(calls) {
+  const started = performance.now()
+  for (let call = 0; call < calls; call++) {
+    const output = await step(turn++)
+    // Reading a character makes V8 finish any concatenation that it had put off.
+    if (typeof output === 'string') output.charCodeAt(output.length >> 1)
+  }
+  return (performance.now() - started) / calls
+}
+
+let batch = 1
+for (let round = 0; round < 4; round++)
+  batch = Math.min(batch * 50, Math.ceil(BATCH_MS / (await timeOf(batch))))
+console.log('ready')
+for await (const request of createInterface({ input: process.stdin })) {
+  if (request === 'sample') console.log(await timeOf(batch))
+  else {
+    const outputs = JSON.stringify([await step(1), await step(2)])
+    console.log(JSON.stringify(createHash('sha256').update(outputs).digest('hex')))
+  }
+}
