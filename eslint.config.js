@@ -42,5 +42,6 @@ export default tseslint.config(
     files: ['src/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  { files: ['bin/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   oneWayImports,
 )

@@ -10,7 +10,12 @@ export const BIN = benchFile('../bin/dsh-prompt.js')
 const PROBE = ['--require', benchFile('probe.cjs')]
 const PATIENCE = 120_000
 // Extra certificates add about 70 ms to the start of every Node process.
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined, NO_COLOR: '1' }
+const env = {
+  ...process.env,
+  NODE_EXTRA_CA_CERTS: undefined,
+  NODE_OPTIONS: undefined,
+  FORCE_COLOR: undefined,
+}
 
 /** A whole Node process. Memory is taken in one more run, so that the probe is not timed. */
 export function command(cwd, args, prepare = () => {}) {

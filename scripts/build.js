@@ -2,11 +2,13 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
+import { writeCodeCache } from './code-cache.js'
+import { lazyModules } from './lazy-modules.js'
 import { writeNotices } from './notices.js'
 import { writeTokenData } from './token-data.js'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
-const entries = { cli: 'src/cli/main.ts', index: 'src/index.ts', harness: 'src/harness/index.ts' }
+const entries = { index: 'src/index.ts', harness: 'src/harness/index.ts' }
 
 // gray-matter's own engines are a second YAML parser and an `eval`. The loader passes the only one it needs.
 const withoutEngines = {
@@ -17,29 +19,51 @@ const withoutEngines = {
     })),
 }
 
-rmSync('dist/chunks', { recursive: true, force: true })
-const { metafile } = await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
+const common = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: ['@deepseek-ai/*'],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
+  plugins: [withoutEngines, lazyModules],
+  metafile: true,
+  logLevel: 'warning',
+}
+
+rmSync('dist/chunks', { recursive: true, force: true })
+const library = await build({
+  ...common,
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  format: 'esm',
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);",
   },
-  plugins: [withoutEngines],
-  metafile: true,
-  logLevel: 'warning',
+})
+
+// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
+const cli = await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { ...common.define, 'import.meta.url': '__filename' },
+  banner: { js: '(function (require, __filename) {' },
+  footer: { js: '})' },
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
 })
 await writeTokenData()
-writeNotices(metafile)
+writeNotices({ outputs: { ...library.metafile.outputs, ...cli.metafile.outputs } })
+writeCodeCache()
 
 const [schemaModule] = (
   await build({ entryPoints: ['src/folder/settings-schema.ts'], bundle: true, format: 'esm', write: false })

@@ -69,4 +69,4 @@ program
     run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
   )
 
-await program.parseAsync()
+void program.parseAsync()

@@ -1,0 +1,27 @@
+// Saves V8's bytecode for the CLI, which bin/dsh-prompt.js starts from. Without it the CLI is only slower.
+import { execFileSync } from 'node:child_process'
+import { renameSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { fileURLToPath } from 'node:url'
+
+const SELF = fileURLToPath(import.meta.url)
+
+/** V8 compiles a function when it is first called, so these runs decide what the cache holds. */
+const RUNS = [['build', 'prompts']]
+
+export function writeCodeCache() {
+  rmSync('dist/cli.cjs.cache', { force: true })
+  // V8 takes the cache only under the flags that made it, and users run with none.
+  const env = { ...process.env, NODE_OPTIONS: undefined }
+  for (const args of RUNS) execFileSync(process.execPath, [SELF, ...args], { env, stdio: 'pipe' })
+}
+
+// One of those runs: it starts from the cache so far, and adds what it compiled.
+if (process.argv[1] === SELF) {
+  const { filename, source, script } = createRequire(SELF)('../bin/dsh-prompt.js')
+  process.on('exit', () => {
+    const temporary = `${filename}.${process.pid}`
+    writeFileSync(temporary, Buffer.concat([source, script.createCachedData()]))
+    renameSync(temporary, `${filename}.cache`)
+  })
+}
