@@ -1,4 +1,4 @@
-import type { ProviderOptions } from '../core/options.js'
+import type { ProviderOptions, SystemPromptOptions } from '../core/options.js'
 import type { Span } from '../core/source.js'
 import type { ToolSchema } from '../core/tool.js'
 import type { PromptAssembly } from '../core/types.js'
@@ -19,7 +19,7 @@ export interface Compiled {
   readonly scope: string
   readonly parts: Readonly<Record<PartName, readonly Segment[]>>
   readonly tools: readonly ToolSchema[]
-  readonly options: ProviderOptions
+  readonly options: ProviderOptions & Pick<SystemPromptOptions, 'locate'>
   /** Present when it came from a registry. */
   readonly assembly?: PromptAssembly
   /** The variables in it for which an example, or else a placeholder, stands in. */

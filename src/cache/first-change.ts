@@ -1,6 +1,6 @@
 import { byCodeUnit } from '../core/diagnostic.js'
 import { isRecord } from '../core/json.js'
-import { textOf, type PartName, type Segment, type Stretch, type Trace } from './segment.js'
+import { segmentAt, textOf, type PartName, type Segment, type Stretch, type Trace } from './segment.js'
 
 export type Cause =
   | 'text'
@@ -66,15 +66,17 @@ function changedValue(before: Segment, after: Segment, offset: number): Stretch 
   })
 }
 
-function blameEdit(part: PartName, before: Segment, after: Segment): Blame {
+/** `shared` counts from the start of the lead, and can reach into a paragraph that was added at the end. */
+function blameEdit(part: PartName, before: Segment, after: Segment, shared: number): Blame {
   const offset = commonPrefix(before.text, after.text)
-  const found = { section: after.name, side: 'after', ...after.trace(offset) } as const
+  const within = Math.max(0, Math.min(shared - after.lead.length, after.text.length))
+  const found = { section: after.name, side: 'after', ...after.trace(within) } as const
   const value = changedValue(before, after, offset)
   if (value) return { ...found, at: value.at, variable: value.variable, cause: 'variable' }
 
-  const squeeze = ({ text }: Segment): string => text.replace(/\s+/g, '')
+  const squeeze = ({ lead, text }: Segment): string => (lead + text).replace(/\s+/g, '')
   const isJson = part === 'tools' || (part === 'messages' && after.text.startsWith('{'))
-  if (isJson && squeeze(before) !== squeeze(after) && sameData(before.text, after.text)) {
+  if (isJson && before.lead === after.lead && sameData(before.text, after.text)) {
     return { ...found, cause: 'key-order' }
   }
   if (part === 'tools') return { ...found, cause: 'tool' }
@@ -82,7 +84,7 @@ function blameEdit(part: PartName, before: Segment, after: Segment): Blame {
 }
 
 /** Says what happened at the head of two lists of segments, which differ there. */
-function blame(part: PartName, before: readonly Segment[], after: readonly Segment[]): Blame {
+function blame(part: PartName, before: readonly Segment[], after: readonly Segment[], shared: number): Blame {
   const [old, now] = [before[0], after[0]]
   const whole = (segment: Segment, side: Blame['side'], cause: Cause): Blame => {
     const toolCause = cause === 'section-order' ? 'tool-order' : 'tool'
@@ -90,30 +92,18 @@ function blame(part: PartName, before: readonly Segment[], after: readonly Segme
   }
   if (!now) return whole(old!, 'before', 'section-removed')
   if (!old) return whole(now, 'after', 'section-added')
-  if (old.name === now.name) return blameEdit(part, old, now)
+  if (old.name === now.name) return blameEdit(part, old, now, shared)
 
   const oldStays = after.some(segment => segment.name === old.name)
   const nowWasThere = before.some(segment => segment.name === now.name)
   if (oldStays && nowWasThere) return whole(now, 'after', 'section-order')
   if (nowWasThere) return whole(old, 'before', 'section-removed')
   // One name gone and one new in its place is a rename; if they start alike, the edit is what broke the cache.
-  if (!oldStays && part !== 'tools' && commonPrefix(old.text, now.text) > 0) return blameEdit(part, old, now)
+  if (!oldStays && part !== 'tools' && commonPrefix(old.text, now.text) > 0)
+    return blameEdit(part, old, now, shared)
   return whole(now, 'after', 'section-added')
 }
 
-/** The segment that holds `offset` of a part's text, and the offset within it. A separator ends the one before. */
-function segmentAt(segments: readonly Segment[], offset: number): { index: number; within: number } {
-  let start = 0
-  for (const [index, { lead, text }] of segments.entries()) {
-    start += lead.length
-    const reach = text.length + (segments[index + 1]?.lead.length ?? Infinity)
-    if (offset < start + reach) return { index, within: Math.min(offset - start, text.length) }
-    start += text.length
-  }
-  return { index: 0, within: 0 }
-}
-
-/** For versions that are cut into segments differently, such as a folder and a finished prompt. */
 function blameByOffset(before: readonly Segment[], after: readonly Segment[], offset: number): Blame {
   const { index, within } = segmentAt(after, offset)
   const segment = after[index]!
@@ -123,10 +113,20 @@ function blameByOffset(before: readonly Segment[], after: readonly Segment[], of
   return { section: segment.name, side: 'after', ...trace, cause }
 }
 
+/** Whether the shared text runs on past the first segment of `now`, because text only moved between segments. */
+function outlasts(old: readonly Segment[], now: readonly Segment[], shared: number): boolean {
+  const isPast = ([first, second]: readonly Segment[]): boolean =>
+    !!second && shared > first!.lead.length + first!.text.length + second.lead.length
+  // A section that lost its last paragraph may share a few characters with the next one by chance.
+  const isShortened = old[0]!.name === now[0]!.name && old[1]?.name === now[1]?.name && now[1]?.lead !== ''
+  return isPast(now) && (isPast(old) || !isShortened)
+}
+
 function changeIn(
   part: PartName,
   before: readonly Segment[],
   after: readonly Segment[],
+  isRecut: boolean,
 ): FirstChange | undefined {
   let index = 0
   let start = 0
@@ -146,26 +146,23 @@ function changeIn(
     if (oldText === nowText) return undefined
     shared = commonPrefix(oldText, nowText)
   }
-  // Past the separator after a first segment, that segment is unchanged and only the cut differs.
-  const isPast = (segments: readonly Segment[]): boolean =>
-    segments.length > 1 &&
-    shared > segments[0]!.lead.length + segments[0]!.text.length + segments[1]!.lead.length
-  const recut = old.length > 0 && now.length > 0 && (isPast(old) || isPast(now))
-  return {
-    part,
-    offset: start + shared,
-    ...(recut ? blameByOffset(old, now, shared) : blame(part, old, now)),
-  }
+  const byOffset = old.length > 0 && now.length > 0 && (isRecut || outlasts(old, now, shared))
+  const blamed = byOffset ? blameByOffset(old, now, shared) : blame(part, old, now, shared)
+  return { part, offset: start + shared, ...blamed }
 }
 
-/** The first change in the first of the parts in `order` that differs. Further messages at the end are none. */
+/**
+ * The first change in the first of the parts in `order` that differs. Further messages at the end are none.
+ * `recut` lists the parts whose segments do not correspond, as between a folder and a finished prompt.
+ */
 export function firstChange(
   before: Parts,
   after: Parts,
   order: readonly PartName[],
+  recut: readonly PartName[] = [],
 ): FirstChange | undefined {
   for (const part of order) {
-    const change = changeIn(part, before[part] ?? [], after[part] ?? [])
+    const change = changeIn(part, before[part] ?? [], after[part] ?? [], recut.includes(part))
     if (change) return change
   }
   return undefined

@@ -61,6 +61,18 @@ export function textOf(segments: readonly Segment[]): string {
   return piecesOf(segments).join('')
 }
 
+/** The segment that holds `offset` of a part's text, and the offset within it. A separator ends the one before. */
+export function segmentAt(segments: readonly Segment[], offset: number): { index: number; within: number } {
+  let start = 0
+  for (const [index, { lead, text }] of segments.entries()) {
+    start += lead.length
+    const reach = text.length + (segments[index + 1]?.lead.length ?? Infinity)
+    if (offset < start + reach) return { index, within: Math.min(offset - start, text.length) }
+    start += text.length
+  }
+  return { index: 0, within: 0 }
+}
+
 class SectionSegment implements Segment {
   readonly name: string
   readonly text: string

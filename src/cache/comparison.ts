@@ -1,0 +1,70 @@
+import type { TokenCounter } from '../core/token-counter.js'
+import type { CacheRules } from '../providers/types.js'
+import { partOrder, type Compiled } from './compiled.js'
+import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
+import { sameBlocks } from './reuse.js'
+import { segmentChanges, type SegmentChange } from './segment-changes.js'
+import type { PartName } from './segment.js'
+
+/** One scope in two versions. A scope that is new, or gone, lacks one. */
+export interface Pair {
+  scope: string
+  before?: Compiled
+  after?: Compiled
+}
+
+export interface ScopeComparison extends Pair, PrefixBreak {
+  /** Whether what goes to the provider differs. An edit to a section that is off does not make it so. */
+  changed: boolean
+  changes: SegmentChange[]
+}
+
+export interface Yardstick {
+  rules: CacheRules
+  counter: TokenCounter
+  /** The two system prompts are cut into sections that do not correspond, as a folder's and a text file's. */
+  byText?: boolean
+}
+
+/** The two versions, reduced to the parts that both can have. */
+function comparable({ before, after }: Pair): [Compiled, Compiled] {
+  const blank = (other: Compiled): Compiled => ({
+    ...other,
+    assembly: undefined,
+    parts: { tools: [], system: [], context: [], messages: [] },
+  })
+  const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
+  if (!both[0].request === !both[1].request) return both
+  // A request's context is one of its messages, and nothing says which.
+  return both.map(({ parts, request, ...rest }) => ({
+    ...rest,
+    parts: { ...parts, context: [], messages: [] },
+    request: request && { ...request, blocks: request.blocks.filter(({ part }) => part !== 'messages') },
+  })) as unknown as [Compiled, Compiled]
+}
+
+function recutParts({ before, after }: Pair, byText: boolean | undefined): PartName[] {
+  if (!before || !after) return []
+  // A saved build keeps its context as one text.
+  const context: PartName[] = before.assembly && after.assembly ? [] : ['context']
+  return byText ? ['system', ...context] : context
+}
+
+export function comparePrefix(pair: Pair, { rules, counter, byText }: Yardstick): PrefixBreak {
+  return findPrefixBreak(...comparable(pair), { rules, counter, recut: recutParts(pair, byText) })
+}
+
+export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison {
+  const { rules, byText } = yardstick
+  const [before, after] = comparable(pair)
+  const prefix = comparePrefix(pair, yardstick)
+  // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
+  const isRemarked = (): boolean =>
+    rules.markers && !byText && !before.request && !sameBlocks(before, after, rules)
+  return {
+    ...pair,
+    ...prefix,
+    changed: !pair.before || !pair.after || prefix.change !== undefined || isRemarked(),
+    changes: segmentChanges(before, after, partOrder(rules), recutParts(pair, byText)),
+  }
+}

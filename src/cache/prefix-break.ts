@@ -1,0 +1,110 @@
+import { isUtf8 } from 'node:buffer'
+import type { TokenCounter } from '../core/token-counter.js'
+import type { CacheRules } from '../providers/types.js'
+import { partOrder, type Compiled } from './compiled.js'
+import { firstChange, type Cause, type FirstChange } from './first-change.js'
+import { reuseOf, type Reuse } from './reuse.js'
+import { piecesOf, type PartName, type Segment } from './segment.js'
+
+/** The first change, with its tokens. Another model is a change before all parts. */
+export interface TokenChange extends Omit<FirstChange, 'part' | 'cause' | 'section'> {
+  part: PartName | 'model'
+  cause: Cause | 'model'
+  section?: string
+  /** Both from 0, within the part. */
+  token: number
+  byte: number
+  /** The two tokens; null past the end. */
+  before: string | null
+  after: string | null
+}
+
+export interface PrefixBreak {
+  change: TokenChange | undefined
+  /** Over all parts. */
+  tokens: { before: number; after: number; shared: number }
+  reuse: Reuse
+}
+
+export interface Measure {
+  rules: CacheRules
+  counter: TokenCounter
+  /** The parts whose segments do not correspond between the two versions. */
+  recut?: readonly PartName[]
+}
+
+/** A token's text. Bytes that are only part of a character are written as \xNN. */
+function tokenText(token: Uint8Array | null): string | null {
+  if (!token) return null
+  const bytes = Buffer.from(token)
+  let text = ''
+  for (let at = 0; at < bytes.length;) {
+    const length = [1, 2, 3, 4].find(size => isUtf8(bytes.subarray(at, at + size)))
+    text += length ? bytes.toString('utf8', at, at + length) : `\\x${bytes[at]!.toString(16).toUpperCase()}`
+    at += length ?? 1
+  }
+  return text
+}
+
+function byteOffset(segments: readonly Segment[], offset: number): number {
+  let bytes = 0
+  for (const piece of piecesOf(segments)) {
+    if (offset <= piece.length) return bytes + Buffer.byteLength(piece.slice(0, offset))
+    bytes += Buffer.byteLength(piece)
+    offset -= piece.length
+  }
+  return bytes
+}
+
+function modelChange(before: Compiled, after: Compiled): TokenChange | undefined {
+  const [old, now] = [before.options.model, after.options.model]
+  if (old === undefined || now === undefined || old === now) return undefined
+  const { at = after.options.locate?.('model'), path } = after.request?.model ?? {}
+  return {
+    part: 'model',
+    cause: 'model',
+    side: 'after',
+    offset: 0,
+    token: 0,
+    byte: 0,
+    before: old,
+    after: now,
+    at,
+    path,
+  }
+}
+
+/** Where the prefix breaks between two versions, in tokens, and what the provider still reuses. */
+export function findPrefixBreak(
+  before: Compiled,
+  after: Compiled,
+  { rules, counter, recut }: Measure,
+): PrefixBreak {
+  const order = partOrder(rules)
+  const counts = ({ parts }: Compiled): number[] => order.map(part => counter.count(piecesOf(parts[part])))
+  const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
+  const oldCounts = counts(before)
+  const totals = { before: sum(oldCounts), after: sum(counts(after)) }
+  const model = modelChange(before, after)
+  if (model)
+    return { change: model, tokens: { ...totals, shared: 0 }, reuse: { reusable: 0, upperBound: false } }
+
+  const found = firstChange(before.parts, after.parts, order, recut)
+  let change: TokenChange | undefined
+  let shared = totals.before
+  if (found) {
+    const { part, offset } = found
+    const difference = counter.firstDifference(piecesOf(before.parts[part]), piecesOf(after.parts[part]))
+    const byte = byteOffset(after.parts[part], offset)
+    change = {
+      ...found,
+      token: difference.index,
+      byte,
+      before: tokenText(difference.before),
+      after: tokenText(difference.after),
+    }
+    shared = sum(oldCounts.slice(0, order.indexOf(part))) + difference.index
+  }
+  const reuse = reuseOf({ before, after, divergence: found, shared, rules, counter })
+  return { change, tokens: { ...totals, shared }, reuse }
+}

@@ -1,0 +1,134 @@
+import { diffArrays } from 'diff'
+import { spanIn, templateOf, type Entry } from '../core/entry.js'
+import { provenanceOf } from '../core/provenance.js'
+import type { Selection } from '../core/selection.js'
+import type { Compiled } from './compiled.js'
+import { segmentAt, textOf, type PartName, type Segment } from './segment.js'
+
+/** What became of one section, tool or message. */
+export interface SegmentChange {
+  part: PartName
+  name: string
+  change: 'added' | 'removed' | 'moved' | 'edited'
+  /** Its condition is off, so its text is the template, and the output does not show the change. */
+  off?: true
+  before?: Segment
+  after?: Segment
+}
+
+const MOST_MOVES = 500
+
+/** The fewest of the names in both lists that explain their new order. */
+function movedNames(old: readonly Segment[], now: readonly Segment[]): Set<string> {
+  const names = (segments: readonly Segment[]): string[] => segments.map(({ name }) => name)
+  const inPlace = (a: readonly Segment[], b: readonly Segment[]): boolean =>
+    a.every(({ name }, index) => name === b[index]!.name)
+  if (inPlace(old, now)) return new Set()
+  // Of two that swapped, the one that moved is the one whose order was edited.
+  const orders = new Map(old.map(({ name, order }) => [name, order]))
+  const reordered = new Set(names(now.filter(({ name, order }) => orders.get(name) !== order)))
+  const others = (segments: readonly Segment[]): Segment[] =>
+    segments.filter(({ name }) => !reordered.has(name))
+  if (reordered.size === 1 && inPlace(others(old), others(now))) return reordered
+  const edits = diffArrays(names(old), names(now), { maxEditLength: MOST_MOVES })
+  if (edits) return new Set(edits.flatMap(({ added, value }) => (added ? value : [])))
+  return new Set(names(now.filter(({ name }, index) => name !== old[index]!.name)))
+}
+
+function changesByName(
+  part: PartName,
+  before: readonly Segment[],
+  after: readonly Segment[],
+): SegmentChange[] {
+  const [old, now] = [before, after].map(segments => new Map(segments.map(each => [each.name, each]))) as [
+    Map<string, Segment>,
+    Map<string, Segment>,
+  ]
+  const moved = movedNames(
+    [...old.values()].filter(({ name }) => now.has(name)),
+    [...now.values()].filter(({ name }) => old.has(name)),
+  )
+  const changes: SegmentChange[] = []
+  for (const [name, segment] of old)
+    if (!now.has(name)) changes.push({ part, name, change: 'removed', before: segment })
+  for (const [name, segment] of now) {
+    const was = old.get(name)
+    if (!was) changes.push({ part, name, change: 'added', after: segment })
+    if (was && was.text !== segment.text)
+      changes.push({ part, name, change: 'edited', before: was, after: segment })
+    if (moved.has(name)) changes.push({ part, name, change: 'moved', before: was, after: segment })
+  }
+  return changes
+}
+
+/** A part as one segment, for when its pieces have nothing to be compared with. */
+function joined(part: PartName, segments: readonly Segment[]): Segment[] {
+  if (segments.length === 0) return []
+  const trace: Segment['trace'] = offset => {
+    const { index, within } = segmentAt(segments, offset)
+    return segments[index]!.trace(within)
+  }
+  return [{ name: part, lead: '', text: textOf(segments), changes: 'never', prefix: 'never', trace }]
+}
+
+function entryKey({ scope, name }: Entry): string {
+  return `${scope}\0${name}`
+}
+
+/** The sections that are off, as their templates, less those that are on in the other version. */
+function offSegments(compiled: Compiled, other: Compiled, part: 'system' | 'context'): Segment[] {
+  const selection = ({ assembly }: Compiled): Selection | undefined =>
+    assembly && provenanceOf(assembly)!.selections[part === 'system' ? 'section' : 'context']
+  const off = selection(compiled)?.off ?? []
+  if (off.length === 0 || !other.assembly) return []
+  const on = new Set(selection(other)!.active.map(({ entry }) => entryKey(entry)))
+  return off.flatMap(({ entry }): Segment[] => {
+    if (typeof entry.text !== 'string' || on.has(entryKey(entry))) return []
+    const template = templateOf(entry, entry.text)
+    const trace: Segment['trace'] = offset => ({ at: spanIn(entry, template, offset) })
+    return [
+      {
+        name: entryKey(entry),
+        lead: '',
+        text: entry.text,
+        changes: 'never',
+        prefix: 'never',
+        trace,
+        stretches: () => [],
+      },
+    ]
+  })
+}
+
+/** Only the first message that differs: once history is rewritten, the numbers of the rest mean little. */
+function messageChange(before: readonly Segment[], after: readonly Segment[]): SegmentChange[] {
+  const index = before.findIndex(({ lead, text }, at) => after[at]?.text !== text || after[at].lead !== lead)
+  if (index < 0) return []
+  const [old, now] = [before[index]!, after[index]]
+  return [{ part: 'messages', name: old.name, change: now ? 'edited' : 'removed', before: old, after: now }]
+}
+
+/** Every change, part by part in `order`. `recut` lists the parts to compare as whole texts. */
+export function segmentChanges(
+  before: Compiled,
+  after: Compiled,
+  order: readonly PartName[],
+  recut: readonly PartName[],
+): SegmentChange[] {
+  return order.flatMap(part => {
+    const [old, now] = [before.parts[part], after.parts[part]]
+    if (part === 'messages') return messageChange(old, now)
+    if (recut.includes(part)) return changesByName(part, joined(part, old), joined(part, now))
+    const on = changesByName(part, old, now)
+    if (part === 'tools') return on
+    const off = changesByName(part, offSegments(before, after, part), offSegments(after, before, part))
+    return [
+      ...on,
+      ...off.map(change => ({
+        ...change,
+        name: change.name.slice(change.name.indexOf('\0') + 1),
+        off: true as const,
+      })),
+    ]
+  })
+}
