@@ -47,6 +47,11 @@ export function wholeNumber(least: number): (value: string) => number {
   }
 }
 
+export function percent(value: string): number {
+  if (/^\d+(\.\d+)?%?$/.test(value) && parseFloat(value) <= 100) return parseFloat(value)
+  throw new InvalidArgumentError('Give a percentage from 0 to 100.')
+}
+
 export function notEmpty(value: string): string {
   if (value === '') throw new InvalidArgumentError('It cannot be empty.')
   return value

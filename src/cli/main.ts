@@ -1,6 +1,14 @@
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
 import { VERSION } from '../core/version.js'
-import { addInputFlags, addOutputFlags, collect, notEmpty, reporterOption, wholeNumber } from './flags.js'
+import {
+  addInputFlags,
+  addOutputFlags,
+  collect,
+  notEmpty,
+  percent,
+  reporterOption,
+  wholeNumber,
+} from './flags.js'
 import { run } from './run.js'
 
 const TARGET = 'a folder, a .md file, a saved build or captured request (.json), or a finished prompt'
@@ -34,6 +42,54 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
   )
   .action((path, flags) =>
     run(async problems => (await import('./commands/build.js')).build(path, flags, problems), flags.reporter),
+  )
+
+addInputFlags(program.command('diff'), 'all')
+  .description('show what changed, and where the prefix cache breaks')
+  .argument('[before]', 'a target, or a git revision of AFTER (default: HEAD)')
+  .argument('[after]', `${TARGET} (default: prompts)`)
+  .option('--before-vars <file>', 'values for BEFORE, in place of --vars', collect)
+  .option('--before-scope <name>', 'the scope of BEFORE, to compare two scopes', notEmpty)
+  .addOption(
+    new Option('--format <name>', 'the kind of report')
+      .choices(['pretty', 'markdown', 'json'])
+      .default('pretty'),
+  )
+  .option('--exit-code', 'fail if the output changed')
+  .option('--min-shared <percent>', 'fail if a scope keeps less of its prefix', percent)
+  .addHelpText(
+    'after',
+    examples(
+      'diff',
+      'diff origin/main --format markdown --min-shared 50',
+      'diff --before-vars stage.env --vars prod.env',
+      'diff request-1.json request-2.json',
+    ),
+  )
+  .action((_before, _after, flags, { args }) =>
+    run(async problems => (await import('./commands/diff.js')).diff(args, flags, problems)),
+  )
+
+addInputFlags(addOutputFlags(program.command('watch')), 'all')
+  .description('report the cache break of every save')
+  .argument('[target]', TARGET, 'prompts')
+  .option('--against <revision>', 'measure the total break from a git revision', notEmpty)
+  .option('--json', 'print one JSON event a line')
+  .addHelpText('after', examples('watch', 'watch --against main --scope reviewer', 'watch --out prompt.txt'))
+  .action((path, flags) =>
+    run(async problems => (await import('./commands/watch.js')).watch(path, flags, problems), flags.reporter),
+  )
+
+addInputFlags(program.command('explain'), 'global')
+  .description('show where the tokens go, and what caching saves')
+  .argument('[target]', TARGET, 'prompts')
+  .option('--json', 'print JSON')
+  .addHelpText(
+    'after',
+    examples('explain --scope reviewer --model claude-opus-5', 'explain AGENTS.md --literal'),
+  )
+  .action((path, flags) =>
+    run(async problems => (await import('./commands/explain.js')).explain(path, flags, problems)),
   )
 
 addInputFlags(program.command('lint'), 'all')

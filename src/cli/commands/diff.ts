@@ -1,0 +1,90 @@
+import { resolve } from 'node:path'
+import { error, fail, hasErrors, type Diagnostic } from '../../core/diagnostic.js'
+import { GLOBAL } from '../../core/scope.js'
+import { disk } from '../../folder/reader.js'
+import { unusedValues } from '../../folder/target.js'
+import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
+import { toJson } from '../../report/json.js'
+import { markdownComparison } from '../../report/markdown-comparison.js'
+import { prettyComparison } from '../../report/pretty-comparison.js'
+import { finish, formatNumber } from '../../report/terminal.js'
+import type { InputFlags } from '../flags.js'
+import { assignedNames } from '../inputs.js'
+import { print, styleOf } from '../io.js'
+import { checkScope, compareVersions, loadRevision, loadVersion, pairScopes } from '../versions.js'
+
+export interface DiffFlags extends InputFlags {
+  beforeVars?: string[]
+  beforeScope?: string
+  format: 'pretty' | 'markdown' | 'json'
+  exitCode?: boolean
+  minShared?: number
+}
+
+export function isPath(argument: string): boolean {
+  return argument !== '' && disk.resolve(resolve(argument)) !== undefined
+}
+
+function format(report: ComparisonReport, name: DiffFlags['format']): string {
+  if (name === 'json') return toJson({ base: report.base, scopes: scopesJson(report) })
+  return finish(
+    name === 'markdown' ? markdownComparison(report) : prettyComparison(report, styleOf('stdout')),
+  )
+}
+
+function gate({ scopes }: ComparisonReport, least: number): Diagnostic[] {
+  return scopes
+    .filter(({ tokens }) => tokens.shared * 100 < least * tokens.before)
+    .map(({ scope, tokens: { shared, before }, change }) => {
+      const share = `${formatNumber(shared)} of ${formatNumber(before)} tokens (${Math.floor((1000 * shared) / before) / 10}%)`
+      const message = `Scope "${scope}" keeps ${share} of its prefix, under --min-shared ${least}.`
+      return {
+        ...error('below-min-shared', message, change?.side === 'after' ? change.at : undefined),
+        frame: undefined,
+      }
+    })
+}
+
+export async function diff(args: readonly string[], flags: DiffFlags, problems: Diagnostic[]): Promise<void> {
+  const loneIsAfter = args.length === 1 && isPath(args[0]!)
+  const afterPath = args[loneIsAfter ? 0 : 1] ?? 'prompts'
+  // Other values, or another scope, are a BEFORE in themselves: the same target, seen differently.
+  const varies = flags.beforeVars !== undefined || flags.beforeScope !== undefined
+  const given = (loneIsAfter ? undefined : args[0]) ?? (varies ? afterPath : undefined)
+  if (given === undefined && (flags.exitCode || flags.minShared !== undefined)) {
+    fail(
+      'usage',
+      'A gate needs an explicit BEFORE, as in "diff origin/main", or a fresh checkout would always pass.',
+    )
+  }
+
+  const scope = flags.scope ?? (flags.beforeScope === undefined ? undefined : GLOBAL)
+  const beforeFlags = { ...flags, vars: flags.beforeVars ?? flags.vars, scope: flags.beforeScope ?? scope }
+  const after = await loadVersion(afterPath, { ...flags, scope }, problems)
+  const isRevision = given === undefined || !isPath(given)
+  // A lone argument that is neither may be a mistyped path, which says more than a missing default folder.
+  if (isRevision && hasErrors(problems) && (args.length !== 1 || after.target)) return
+  const before = isRevision
+    ? await loadRevision(given ?? 'HEAD', afterPath, beforeFlags, problems)
+    : await loadVersion(given, beforeFlags, problems)
+  if (flags.beforeScope !== undefined && !before.base) checkScope(flags.beforeScope, [before], problems)
+  checkScope(scope, flags.beforeScope === undefined ? [before, after] : [after], problems)
+  if (hasErrors(problems)) return
+
+  if (flags.beforeScope !== undefined) {
+    before.label += ` (${flags.beforeScope})`
+    after.label += ` (${scope})`
+    before.scopes = new Map([...before.scopes.values()].map(compiled => [scope!, compiled]))
+  } else if (flags.beforeVars) before.label += ` (${flags.beforeVars.join(', ')})`
+  const report = await compareVersions(before, after, pairScopes(before, after))
+  problems.push(
+    ...unusedValues(assignedNames(flags), [after.target!, ...(before.target ? [before.target] : [])]),
+  )
+
+  // Set before printing, so that a reader that stops early cannot turn a failure into a pass.
+  const failures = report.base || flags.minShared === undefined ? [] : gate(report, flags.minShared)
+  const differs = flags.exitCode && !report.base && report.scopes.some(({ changed }) => changed)
+  if (differs || failures.length > 0) process.exitCode = 1
+  problems.push(...failures)
+  await print('stdout', format(report, flags.format))
+}

@@ -1,0 +1,59 @@
+import { breakDown } from '../../cache/breakdown.js'
+import { comparePrefix } from '../../cache/comparison.js'
+import { hasErrors, type Diagnostic } from '../../core/diagnostic.js'
+import { omissionsOf } from '../../folder/omissions.js'
+import { unusedValues } from '../../folder/target.js'
+import { cacheRules } from '../../providers/rules.js'
+import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
+import { toJson } from '../../report/json.js'
+import { finish } from '../../report/terminal.js'
+import { loadCounter } from '../../tokens/load.js'
+import type { InputFlags } from '../flags.js'
+import { assignedNames, openInput } from '../inputs.js'
+import { print, styleOf } from '../io.js'
+
+export interface ExplainFlags extends InputFlags {
+  json?: boolean
+}
+
+export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {
+  const target = await openInput(path, flags, problems)
+  const found: Diagnostic[] = []
+  const compiled = await target.compile(flags.scope ?? target.scopes[0]!, { standIns: true }, found)
+  // A prompt over its budget is just the one whose tokens need explaining.
+  for (const problem of found)
+    problems.push(problem.code === 'budget-exceeded' ? { ...problem, severity: 'warning' } : problem)
+  if (hasErrors(problems)) return
+  problems.push(...unusedValues(assignedNames(flags), [target]))
+
+  const rules = cacheRules(target.options)
+  const counter = await loadCounter(rules.tokenizer)
+  const shared: Explanation['shared'] = []
+  for (const scope of target.scopes.filter(name => name !== compiled.scope)) {
+    const broken: Diagnostic[] = []
+    const other = await target.compile(scope, { standIns: true }, broken)
+    if (hasErrors(broken)) continue
+    shared.push({
+      scope,
+      tokens: comparePrefix({ scope, before: other, after: compiled }, { rules, counter }).tokens.shared,
+    })
+  }
+
+  const isLone = target.kind === 'section' || target.kind === 'text'
+  const outline = isLone ? (await import('../../folder/outline.js')).headingsOf : undefined
+  const omissions = target.folder ? omissionsOf(target.folder, compiled) : []
+  const explanation = {
+    ...breakDown(compiled, rules, counter, outline),
+    path: target.path,
+    compiled,
+    rules,
+    shared,
+    omissions,
+  }
+  await print(
+    'stdout',
+    flags.json
+      ? toJson(explanationJson(explanation))
+      : finish(prettyExplanation(explanation, styleOf('stdout'))),
+  )
+}

@@ -1,0 +1,191 @@
+import { resolve } from 'node:path'
+import { comparePrefix } from '../../cache/comparison.js'
+import { diagnosticsOf, fail, hasErrors, PromptError, tidy, type Diagnostic } from '../../core/diagnostic.js'
+import { displayPath } from '../../folder/reader.js'
+import { unusedValues } from '../../folder/target.js'
+import type { InputChange, TrackedReader } from '../../folder/tracked-reader.js'
+import { watchInputs } from '../../folder/watcher.js'
+import { cacheRules } from '../../providers/rules.js'
+import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
+import { plainDiagnostics } from '../../report/diagnostics.js'
+import { toJson } from '../../report/json.js'
+import { assumptionLines, scopeList } from '../../report/pretty-comparison.js'
+import { driftLines, prettySave, saveHeading, type Save } from '../../report/pretty-watch.js'
+import { finish, visible, wrap } from '../../report/terminal.js'
+import { BUILT_IN_TOKENIZERS } from '../../tokens/load.js'
+import type { InputFlags, OutputFlags } from '../flags.js'
+import { assignedNames } from '../inputs.js'
+import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
+import { buildOutputs, checkOutputFlags } from '../outputs.js'
+import {
+  checkScope,
+  compareVersions,
+  loadRevision,
+  loadVersion,
+  pairScopes,
+  yardstickFor,
+  type Version,
+} from '../versions.js'
+import { writeFiles, type OutputFile } from '../write-files.js'
+import { isPath } from './diff.js'
+
+export interface WatchFlags extends InputFlags, OutputFlags {
+  against?: string
+  json?: boolean
+}
+
+interface Build {
+  problems: Diagnostic[]
+  /** Against the last good build. Absent after an error. */
+  report?: ComparisonReport
+}
+
+/** The state of one watch: its last good build, and the version that drift is measured from. */
+class Session {
+  #last: Version | undefined
+  #origin: Version | undefined
+  #notes = ''
+  #warnings = ''
+
+  constructor(
+    private readonly path: string,
+    private readonly flags: WatchFlags,
+    private readonly against: Version | undefined,
+  ) {
+    this.#origin = against
+  }
+
+  /** Builds, writes the output files and compares. After an error, the last good build and its files stay. */
+  async build(reader: TrackedReader): Promise<Build> {
+    const { path, flags } = this
+    const problems: Diagnostic[] = []
+    try {
+      const version = await loadVersion(path, flags, problems, { target: reader, values: reader })
+      checkScope(flags.scope, [version], problems)
+      const { target } = version
+      const tokenizer = target && cacheRules(target.options).tokenizer
+      if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer)) reader.track(resolve(tokenizer))
+      const toFiles = flags.out !== undefined || flags.outDir !== undefined
+      const outputs =
+        target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
+      if (!target || hasErrors(problems)) return { problems }
+
+      const before = this.#last ?? version
+      const report = await compareVersions(before, version, pairScopes(before, version))
+      writeFiles(outputs as OutputFile[])
+      problems.push(...unusedValues(assignedNames(flags), [target]))
+      this.#last = version
+      this.#origin ??= version
+      return { problems, report: { ...report, before: 'before this save' } }
+    } catch (thrown) {
+      return { problems: [...problems, ...diagnosticsOf(thrown)] }
+    }
+  }
+
+  async #driftLines(report: ComparisonReport): Promise<string[]> {
+    const [origin, last] = [this.#origin!, this.#last!]
+    const yardstick = await yardstickFor(origin, last)
+    const pairs = pairScopes(origin, last).filter(({ before, after }) => before && after)
+    const scopes = pairs.map(pair => ({ scope: pair.scope, ...comparePrefix(pair, yardstick) }))
+    return driftLines({ label: this.against?.label ?? 'the watch began', scopes }, report, styleOf('stdout'))
+  }
+
+  /** Notes and warnings are given when they first apply, not on every save. */
+  #newNotes(report: ComparisonReport): string[] {
+    const lines = assumptionLines(report, styleOf('stdout'))
+    return this.#notes === (this.#notes = lines.join()) ? [] : lines
+  }
+
+  async #warn(problems: readonly Diagnostic[]): Promise<void> {
+    if (this.#warnings !== (this.#warnings = JSON.stringify(problems)))
+      await printDiagnostics(problems, this.flags.reporter)
+  }
+
+  async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
+    if (this.flags.json)
+      return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(tidy(problems)) }, 0))
+    await print('stdout', finish(heading))
+    await printDiagnostics(problems, this.flags.reporter)
+    await print(
+      'stdout',
+      finish([this.#last ? '  Keeping the last good build.' : '  Waiting for a build that works.']),
+    )
+  }
+
+  async reportStart({ problems, report }: Build): Promise<void> {
+    const { width } = styleOf('stdout')
+    const scopes =
+      report && report.scopes.length > 1 ? ` (${scopeList(report.scopes.map(({ scope }) => scope))})` : ''
+    const lines = wrap(`Watching ${visible(this.path)}${scopes}. Ctrl-C stops.`, width)
+    if (report && this.against) lines.push(...(await this.#driftLines(report)))
+    await print(
+      'stdout',
+      this.flags.json
+        ? toJson({ event: 'ready' }, 0)
+        : finish([...lines, ...(report ? this.#newNotes(report) : [])]),
+    )
+    await (report ? this.#warn(problems) : this.#reportError(problems, []))
+  }
+
+  async onSave(reader: TrackedReader, changes: readonly InputChange[]): Promise<void> {
+    const isFirstGood = !this.#last
+    const { problems, report: built } = await this.build(reader)
+    const files = changes.filter(({ state }) => state !== 'entries')
+    const save: Save = {
+      time: new Date(),
+      files: files.map(({ path, state }) => ({ path: displayPath(path), isGone: state === 'missing' })),
+    }
+    const style = styleOf('stdout')
+    if (!built) return this.#reportError(problems, ['', ...saveHeading(save, '', style)])
+
+    const nothing: Version = { label: '', scopes: new Map() }
+    const report = isFirstGood
+      ? await compareVersions(nothing, this.#last!, pairScopes(nothing, this.#last!))
+      : built
+    const changed = report.scopes.some(scope => scope.changed)
+    if (this.flags.json) {
+      await print(
+        'stdout',
+        toJson(changed ? { event: 'change', scopes: scopesJson(report) } : { event: 'unchanged' }, 0),
+      )
+    } else if (isFirstGood) {
+      await print(
+        'stdout',
+        finish(['', ...saveHeading(save, '', style), '  It builds now.', ...this.#newNotes(report)]),
+      )
+    } else {
+      const lines = [...prettySave(save, report, style), ...(changed ? await this.#driftLines(report) : [])]
+      await print('stdout', finish(['', ...lines, ...this.#newNotes(report)]))
+    }
+    await this.#warn(problems)
+    ;(await yardstickFor(this.#last!, this.#last!)).counter.sweep()
+  }
+}
+
+export async function watch(path: string, flags: WatchFlags, problems: Diagnostic[]): Promise<void> {
+  checkOutputFlags(flags)
+  if (flags.format !== 'text' && flags.out === undefined && flags.outDir === undefined) {
+    fail('usage', '--format chooses what --out or --out-dir writes. For reports as JSON, use --json.')
+  }
+  const notices: Diagnostic[] = []
+  const { against: base } = flags
+  const against =
+    base === undefined
+      ? undefined
+      : await (isPath(base) ? loadVersion(base, flags, notices) : loadRevision(base, path, flags, notices))
+  if (hasErrors(notices)) return void problems.push(...notices)
+  await printDiagnostics(notices, flags.reporter)
+
+  // Writes are synchronous, so a signal never finds one half done.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0))
+  const session = new Session(path, flags, against?.base ? undefined : against)
+  let first: Build | undefined
+  let started: Promise<void> | undefined
+  await watchInputs(async (reader, changes) => {
+    if (first) return started!.then(() => session.onSave(reader, changes))
+    first = await session.build(reader)
+    // No save can mend wrong usage, and a path that is not there is most likely a typo.
+    if (exitStatus(first.problems) === 2) throw new PromptError(first.problems)
+  })
+  await (started = session.reportStart(first!))
+}

@@ -1,0 +1,128 @@
+import { resolve } from 'node:path'
+import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
+import type { Compiled } from '../cache/compiled.js'
+import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js'
+import { suggest } from '../core/suggest.js'
+import { disk, type Reader } from '../folder/reader.js'
+import type { Target } from '../folder/target.js'
+import { cacheRules } from '../providers/rules.js'
+import type { ComparisonReport } from '../report/comparison.js'
+import { Masks } from '../report/masking.js'
+import { loadCounter } from '../tokens/load.js'
+import type { InputFlags } from './flags.js'
+import { openInput, type Readers } from './inputs.js'
+
+/** One side of a comparison, compiled with stand-ins for run-time values. */
+export interface Version {
+  label: string
+  /** Absent for a base that could not serve. */
+  target?: Target
+  scopes: Map<string, Compiled>
+  base?: ComparisonReport['base']
+}
+
+/** Compiles every scope, or just the flags' scope if the target has it. Errors go to `problems`. */
+export async function loadVersion(
+  path: string,
+  flags: InputFlags,
+  problems: Diagnostic[],
+  readers?: Readers,
+): Promise<Version> {
+  const version: Version = { label: path, scopes: new Map() }
+  try {
+    const target = (version.target = await openInput(path, flags, problems, readers))
+    version.label = target.path
+    // A finished prompt or a request has no scopes of its own, and stands for whichever is asked for.
+    const isScoped = target.kind !== 'text' && target.kind !== 'request'
+    for (const scope of target.scopes) {
+      if (isScoped && flags.scope !== undefined && flags.scope !== scope) continue
+      version.scopes.set(
+        isScoped ? scope : (flags.scope ?? scope),
+        await target.compile(scope, { standIns: true }, problems),
+      )
+    }
+  } catch (thrown) {
+    problems.push(...diagnosticsOf(thrown))
+  }
+  return version
+}
+
+/** `path` as it was at a git revision. A base that is absent or broken is reported, and is no error. */
+export async function loadRevision(
+  revision: string,
+  path: string,
+  flags: InputFlags,
+  problems: Diagnostic[],
+): Promise<Version> {
+  const reader = (await import('../folder/git-reader.js')).openRevision(revision, resolve(path))
+  const unusable = (base: Version['base'], message: string): Version => {
+    problems.push(warning(`base-${base}`, `${message} Any gate is skipped.`))
+    return { label: revision, scopes: new Map(), base }
+  }
+  if (!reader?.resolve(resolve(path)))
+    return unusable('absent', `${path} is not in ${revision}, so all of it is new.`)
+
+  // A values file that the revision tracks is part of that version; any other serves both.
+  const values: Pick<Reader, 'read'> = { read: file => (reader.resolve(file) ? reader : disk).read(file) }
+  const found: Diagnostic[] = []
+  const version = await loadVersion(path, flags, found, { target: reader, values })
+  const first = found.find(({ severity }) => severity === 'error')
+  if (!first) return { ...version, label: revision }
+  if (first.code === 'unknown-revision' || first.code === 'usage') fail(first.code, first.message)
+  if (first.code === 'empty-folder')
+    return unusable('absent', `${path} has no prompt in ${revision}, so all of it is new.`)
+  const where = first.file ? ` at ${first.file}:${first.line}` : ''
+  return unusable('broken', `${path} does not build in ${revision} (${first.code}${where}).`)
+}
+
+/** Fails for a scope that neither version has. */
+export function checkScope(
+  scope: string | undefined,
+  versions: readonly Version[],
+  problems: Diagnostic[],
+): void {
+  if (scope === undefined || hasErrors(problems) || versions.some(({ scopes }) => scopes.has(scope))) return
+  const known = new Set(versions.flatMap(({ target }) => target?.scopes ?? []))
+  fail('unknown-scope', `No scope is named "${scope}". ${suggest(scope, known)}`)
+}
+
+/** Scopes pair up by name. A file that holds one scope is compared with that scope alone. */
+export function pairScopes(before: Version, after: Version): Pair[] {
+  const [old, now] = [before, after].map(({ target, scopes }) =>
+    target && target.kind !== 'folder' && target.kind !== 'section' ? [...scopes.keys()] : undefined,
+  )
+  if (old?.[0] && now?.[0])
+    return [{ scope: now[0], before: before.scopes.get(old[0]), after: after.scopes.get(now[0]) }]
+  const names = old ?? now ?? [...new Set([...after.scopes.keys(), ...before.scopes.keys()])]
+  return names.map(scope => ({ scope, before: before.scopes.get(scope), after: after.scopes.get(scope) }))
+}
+
+/** Both versions are measured by the later one's rules and tokenizer, unless only the earlier names any. */
+export async function yardstickFor(before: Version, after: Version): Promise<Yardstick> {
+  const [old, now] = [before.target, after.target!]
+  const names = ({ options }: Target): boolean => !!(options.provider ?? options.model ?? options.tokenizer)
+  const rules = cacheRules(
+    (old && !names(now) && !now.folder?.settings.locate && old.kind !== now.kind ? old : now).options,
+  )
+  const family = ({ kind, folder }: Target): string =>
+    kind === 'saved' ? 'folder' : kind === 'section' ? `section ${folder!.sections[0]?.name}` : kind
+  return { rules, counter: await loadCounter(rules.tokenizer), byText: !!old && family(old) !== family(now) }
+}
+
+export async function compareVersions(
+  before: Version,
+  after: Version,
+  pairs: readonly Pair[],
+): Promise<ComparisonReport> {
+  const yardstick = await yardstickFor(before, after)
+  const scopes = before.base === 'broken' ? [] : pairs.map(pair => compareScope(pair, yardstick))
+  const { rules } = yardstick
+  return {
+    before: before.label,
+    after: after.label,
+    base: before.base,
+    scopes,
+    rules,
+    masks: await Masks.of(scopes),
+  }
+}

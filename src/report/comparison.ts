@@ -1,0 +1,174 @@
+import type { ScopeComparison } from '../cache/comparison.js'
+import type { Compiled } from '../cache/compiled.js'
+import type { TokenChange } from '../cache/prefix-break.js'
+import type { SegmentChange } from '../cache/segment-changes.js'
+import { positionOf } from '../core/source.js'
+import type { CacheRules } from '../providers/types.js'
+import { tokenizerName } from './assumptions.js'
+import type { Masks } from './masking.js'
+import { formatNumber, plural } from './terminal.js'
+
+/** All that the terminal, Markdown and JSON reports of a diff are drawn from. */
+export interface ComparisonReport {
+  /** What the two versions are called. */
+  before: string
+  after: string
+  scopes: readonly ScopeComparison[]
+  rules: CacheRules
+  masks: Masks
+  /** Set when a git revision could not serve as BEFORE. */
+  base?: 'absent' | 'broken'
+}
+
+/** How a format shows someone's text, such as a name, within a sentence. */
+export type Quote = (text: string) => string
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
+  return [...groups.values()]
+}
+
+/** Each change once, with the scopes that share it. */
+export function sharedChanges(
+  scopes: readonly ScopeComparison[],
+): { change: SegmentChange; scopes: string[] }[] {
+  const byName = new Map<string, { change: SegmentChange; scopes: string[] }[]>()
+  const all: { change: SegmentChange; scopes: string[] }[] = []
+  for (const { scope, changes, before, after } of scopes) {
+    for (const change of changes) {
+      // A new or vanished scope repeats all that it inherits, which is no news.
+      const home = (change.after ?? change.before)!.section?.place?.entry.scope
+      if ((!before || !after) && home !== scope && (home !== undefined || scope !== 'global')) continue
+      const key = [change.part, change.name, change.change, change.off].join('\0')
+      const seen = byName.get(key) ?? byName.set(key, []).get(key)!
+      const same = seen.find(
+        other =>
+          other.change.before?.text === change.before?.text &&
+          other.change.after?.text === change.after?.text,
+      )
+      if (same) same.scopes.push(scope)
+      else all.push(seen[seen.push({ change, scopes: [scope] }) - 1]!)
+    }
+  }
+  // A section that is on in one scope and off in another has one change.
+  const fileOf = ({ before, after }: SegmentChange): string | undefined =>
+    (after ?? before)!.trace(0).at?.source.file
+  const onFiles = new Set(
+    all.some(({ change }) => change.off)
+      ? all.filter(({ change }) => !change.off).map(({ change }) => fileOf(change))
+      : [],
+  )
+  return all.filter(({ change }) => !change.off || !onFiles.has(fileOf(change)))
+}
+
+export function describeSubject({ part, name, off }: SegmentChange, quote: Quote): string {
+  const noun = part === 'tools' ? 'tool ' : part === 'context' && name !== part ? 'context ' : ''
+  return `${noun}${quote(name)}${off ? ' (off)' : ''}`
+}
+
+/** What happened at a break, as the words that follow its position. */
+export function describeCause(change: TokenChange, isRequest: boolean, quote: Quote): string {
+  const { part, cause, variable, path } = change
+  if (cause === 'model') return 'another model, which has a cache of its own'
+  const name = quote(change.section!)
+  const noun = part === 'tools' ? 'tool ' : isRequest ? '' : part === 'context' ? 'context ' : 'section '
+  const subject = isRequest && part !== 'tools' && path ? quote(path) : noun + name
+  const inside = part === 'tools' && isRequest && path ? `${subject} at ${quote(path)}` : subject
+  const history = part === 'messages' ? 'the history was rewritten: ' : ''
+  if (cause === 'variable') return `the value of ${quote(`{{${variable}}}`)}, in ${subject}`
+  if (cause === 'whitespace') return `${history}white space only, in ${subject}`
+  if (cause === 'key-order') return `${history}the same keys in another order, in ${inside}`
+  if (cause === 'tool-order') return `the tools are in another order: ${name} now comes here`
+  if (cause === 'section-order') return `${history}${subject} now comes here`
+  if (change.side === 'before') return `${history}${subject} was removed`
+  if (cause === 'section-added') return `${history}${subject} was added`
+  return `${history}in ${inside}`
+}
+
+/** `file:line:column`. For something removed, that is its place in the earlier version. */
+export function describePlace({ at }: TokenChange): string | undefined {
+  if (!at) return undefined
+  const { file, line, column } = positionOf(at)
+  return `${file}:${line}:${column}`
+}
+
+export function describeReuse({ reuse }: ScopeComparison, { provider, minTokens }: CacheRules): string {
+  const { reusable, upperBound, blocked, alsoCached } = reuse
+  const more = alsoCached
+    ? `, or ${formatNumber(alsoCached)} if it finds the earlier request's last marker`
+    : ''
+  if (reusable > 0)
+    return `${provider} reuses ${upperBound ? 'at most ' : ''}${plural(reusable, 'token')}${more}`
+  const why = {
+    'below-minimum': ` (its minimum is ${plural(minTokens ?? 0, 'token')})`,
+    'no-marker': ' (no marker survives)',
+  }
+  return `${provider} reuses nothing${blocked ? why[blocked] : ''}${more}`
+}
+
+/** What to say of a scope that has no break to show. */
+export function describeUnbroken({ before, after, changed, tokens }: ScopeComparison): string {
+  if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
+  if (!after) return `This scope is gone. It had ${plural(tokens.before, 'token')}.`
+  if (changed) return 'The text is the same, but its cache markers fall elsewhere.'
+  const added =
+    before.request && after.request ? after.parts.messages.length - before.parts.messages.length : 0
+  return added > 0 ? 'No break: the later request only adds turns at the end.' : 'No change in the output.'
+}
+
+export function standInsOf(scopes: readonly ScopeComparison[]): Compiled['standIns'] {
+  const all = scopes.flatMap(({ before, after }) => [...(before?.standIns ?? []), ...(after?.standIns ?? [])])
+  return [...new Map(all.map(standIn => [standIn.name, standIn])).values()]
+}
+
+function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
+  if (!scope.change) return null
+  const { part, token, byte, section = null, at, variable = null, cause, path, side } = scope.change
+  const [before, after] = masks.tokens(scope)
+  const position = at ? positionOf(at) : { file: null, line: null, column: null }
+  return {
+    part,
+    token,
+    byte,
+    before,
+    after,
+    section,
+    ...position,
+    variable,
+    cause,
+    path,
+    side: side === 'before' ? side : undefined,
+  }
+}
+
+/** The `scopes` of `diff --format json` and of `watch --json`. */
+export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[] {
+  return scopes.map(each => {
+    const { scope, changed, changes, tokens, reuse, before, after } = each
+    const list = (parts: string[]): object[] =>
+      changes
+        .filter(({ part }) => parts.includes(part))
+        .map(({ name, change, part, off }) => ({
+          name,
+          change,
+          kind: part === 'context' ? part : undefined,
+          off,
+        }))
+    const [tools, standIns] = [list(['tools']), standInsOf([each])]
+    return {
+      scope,
+      changed,
+      status: !before ? 'added' : !after ? 'removed' : undefined,
+      sections: list(['system', 'context']),
+      tools: tools.length > 0 ? tools : undefined,
+      firstChange: firstChangeJson(each, masks),
+      tokens: { tokenizer: tokenizerName(rules), exact: rules.tokenizerExact, ...tokens },
+      cache: { provider: rules.provider, ...reuse, modelKnown: rules.modelKnown && undefined },
+      standIns: standIns.length > 0 ? standIns : undefined,
+    }
+  })
+}

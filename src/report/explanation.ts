@@ -1,0 +1,238 @@
+import type { Breakdown, Row } from '../cache/breakdown.js'
+import type { Compiled } from '../cache/compiled.js'
+import type { PartName } from '../cache/segment.js'
+import { positionOf } from '../core/source.js'
+import type { Omission } from '../folder/omissions.js'
+import type { CacheRules } from '../providers/types.js'
+import { assumptions, tokenizerName } from './assumptions.js'
+import { groupBy } from './comparison.js'
+import { scopeList } from './pretty-comparison.js'
+import {
+  bar,
+  clip,
+  formatNumber,
+  formatPercent,
+  pad,
+  plural,
+  visible,
+  widthOf,
+  wrap,
+  type Style,
+} from './terminal.js'
+
+export interface Explanation extends Breakdown {
+  /** The target, as reports show it. */
+  path: string
+  compiled: Compiled
+  rules: CacheRules
+  /** The leading tokens that each other scope has in common with this one. */
+  shared: { scope: string; tokens: number }[]
+  omissions: Omission[]
+}
+
+const BAR_WIDTH = 10
+
+function savingAssumptions({ saving, rules, compiled }: Explanation): string {
+  const fixed = compiled.request ? ', tools and system text stay the same' : ''
+  return (
+    `It assumes ${saving.requests} requests from a cold cache that does not expire${fixed}, writes at ` +
+    `${rules.writePrice}× and reads at ${rules.readPrice}× the input price, and leaves the history out.`
+  )
+}
+
+function savingSentences(explanation: Explanation): string {
+  const { reusable, upperBound, blocked, fraction } = explanation.saving
+  const { provider, minTokens } = explanation.rules
+  if (reusable === 0) {
+    const why = {
+      'below-minimum': `the stable prefix is under ${provider}'s minimum of ${plural(minTokens ?? 0, 'token')}`,
+      'no-marker': 'no marker follows a stable prefix',
+    }
+    return `Nothing is cached from turn to turn${blocked ? `: ${why[blocked]}` : ''}.`
+  }
+  const most = upperBound ? 'at most ' : ''
+  const reuse = `${provider} reuses ${most}${plural(reusable, 'token')} from turn to turn.`
+  if (fraction === undefined)
+    return `${reuse} For an estimated saving, set cache.readPrice and cache.writePrice.`
+  return `${reuse} Estimated saving: ${most}${Math.round(fraction * 100)}% of this prompt's input cost. ${savingAssumptions(explanation)}`
+}
+
+function table({ rows, total, path }: Explanation, { colors, width }: Style): string[] {
+  const inTarget = (file: string): string =>
+    file.startsWith(`${path}/`) ? file.slice(path.length + 1) : file
+  const sourceOf = ({ at }: Row): string => {
+    if (!at) return ''
+    const { file, line } = positionOf(at)
+    return file === path ? `line ${line}` : visible(inTarget(file))
+  }
+  const top = rows.reduce((least, { level }) => Math.min(least, level ?? least), 6)
+  const nameOf = ({ name, level }: Row): string =>
+    '  '.repeat(1 + (level ?? top) - top) + visible(name.slice(0, 200))
+  const cells = rows.map(row => ({
+    row,
+    name: nameOf(row),
+    source: sourceOf(row),
+    changes: row.changes ?? '',
+  }))
+  const widest = (key: 'name' | 'source' | 'changes', least: number): number =>
+    cells.reduce((most, cell) => Math.max(most, widthOf(cell[key])), least)
+  const tokensWidth = Math.max(6, formatNumber(total).length)
+  const changesWidth = rows.some(row => row.changes) ? widest('changes', 7) : 0
+  const room = Math.max(24, Math.min(width, 160) - tokensWidth - BAR_WIDTH - changesWidth - 10)
+  const nameWidth = Math.min(widest('name', 8), Math.max(Math.ceil(room / 2), room - widest('source', 6)))
+  const line = (
+    name: string,
+    tokens: string,
+    share: string,
+    drawn: string,
+    changes: string,
+    source: string,
+  ): string =>
+    [
+      pad(name, nameWidth),
+      pad(tokens, tokensWidth, 'left'),
+      `${pad(share, 5, 'left')} ${drawn}`,
+      pad(changes, changesWidth),
+      source,
+    ].join(' ')
+
+  const largest = rows.reduce((most, { tokens }) => Math.max(most, tokens), 1)
+  const tints = { never: colors.green, conversation: colors.yellow, turn: colors.red }
+  const blank = ' '.repeat(BAR_WIDTH)
+  const lines = [colors.dim(line('', 'tokens', 'share', blank, changesWidth ? 'changes' : '', 'source'))]
+  for (const group of groupBy(cells, ({ row }) => row.part)) {
+    const sum = group.reduce((tokens, { row }) => tokens + row.tokens, 0)
+    lines.push(
+      colors.bold(
+        line(group[0]!.row.part, formatNumber(sum), formatPercent(sum, total), '', '', '').trimEnd(),
+      ),
+    )
+    for (const { row, name, source, changes } of group) {
+      const drawn = (row.changes ? tints[row.changes] : colors.cyan)(
+        bar(row.tokens / largest, BAR_WIDTH, ' '),
+      )
+      const where = colors.dim(clip(source, room - nameWidth, 'end'))
+      lines.push(
+        line(
+          clip(name, nameWidth),
+          formatNumber(row.tokens),
+          formatPercent(row.tokens, total),
+          drawn,
+          changes,
+          where,
+        ),
+      )
+      if (!row.marker) continue
+      const { ttl, covers, belowMinimum } = row.marker
+      const words = `cache marker${ttl ? ` (${visible(ttl)})` : ''} after ${plural(covers, 'token')}`
+      lines.push(colors.magenta(`  ── ${words}${belowMinimum ? ', too few to be cached' : ''} ──`))
+    }
+  }
+  return lines
+}
+
+function omissionLines({ omissions }: Explanation, { colors, width }: Style): string[] {
+  const lines = groupBy(omissions, ({ file, state, reason }) => [file, state, reason].join('\0')).flatMap(
+    group => {
+      const { file, state, reason } = group[0]!
+      const what =
+        state === 'hidden'
+          ? `${group.map(({ name }) => name).join(', ')} hidden, `
+          : state === 'other-scope'
+            ? ''
+            : `${state}${state === 'shadowed' ? ' ' : ', '}`
+      return wrap(visible(`${file}: ${what}${reason}`), width - 2, '  ').map((text, index) =>
+        index > 0 ? `  ${text}` : text,
+      )
+    },
+  )
+  return lines.length > 0 ? ['', colors.bold('Not in this prompt'), ...lines] : []
+}
+
+export function prettyExplanation(explanation: Explanation, style: Style): string[] {
+  const { path, compiled, rules, total, lifetimes, shared } = explanation
+  const { colors, width } = style
+  const facts: [label: string, text: string][] = []
+  if (lifetimes) {
+    const amount = (tokens: number): string =>
+      `${plural(tokens, 'token')} (${tokens ? formatPercent(tokens, total) : '0%'})`
+    facts.push(['Stable', amount(lifetimes.never)])
+    facts.push([
+      'Changing',
+      `${amount(lifetimes.conversation)} each conversation, ${amount(lifetimes.turn)} each turn`,
+    ])
+  }
+  groupBy(
+    shared.toSorted((a, b) => b.tokens - a.tokens),
+    ({ tokens }) => String(tokens),
+  ).forEach((group, index) => {
+    const { tokens } = group[0]!
+    const names = scopeList(group.map(({ scope }) => scope))
+    facts.push([
+      index === 0 ? 'Shared' : '',
+      `${tokens ? `the first ${plural(tokens, 'token')}` : 'nothing'} with ${names}`,
+    ])
+  })
+  facts.push(['Cache', savingSentences(explanation)])
+
+  const scope = shared.length > 0 || compiled.scope !== 'global' ? `, scope ${compiled.scope}` : ''
+  const size = `${rules.tokenizerExact ? '' : 'about '}${plural(total, 'token')}`
+  return [
+    ...wrap(
+      visible(`${path}${scope}: ${size} (${tokenizerName(rules)}), for ${rules.model ?? rules.provider}`),
+      width,
+    ).map(colors.bold),
+    '',
+    ...table(explanation, style),
+    '',
+    ...facts.flatMap(([label, text]) =>
+      wrap(text, width - 10).map((line, index) => colors.bold(pad(index ? '' : label, 10)) + line),
+    ),
+    ...assumptions(rules, compiled.standIns, visible).flatMap(note => wrap(note, width).map(colors.dim)),
+    ...omissionLines(explanation, style),
+  ]
+}
+
+export function explanationJson(explanation: Explanation): object {
+  const { compiled, rules, rows, total, lifetimes, saving, shared, omissions } = explanation
+  const list = (part: PartName): object[] =>
+    rows
+      .filter(row => row.part === part)
+      .map(({ name, level, tokens, bytes, at, changes = null, marker = null }) => {
+        const { file = null, line = null } = at ? positionOf(at) : {}
+        return { name, level, tokens, share: tokens / (total || 1), bytes, file, line, changes, marker }
+      })
+  const { provider, model, modelKnown, asOf, minTokens, readPrice, writePrice } = rules
+  const { fraction, requests, ...reuse } = saving
+  return {
+    scope: compiled.scope,
+    tokens: {
+      tokenizer: tokenizerName(rules),
+      exact: rules.tokenizerExact,
+      total,
+      stable: lifetimes?.never ?? null,
+      changing: lifetimes ? lifetimes.conversation + lifetimes.turn : null,
+      conversation: lifetimes?.conversation ?? null,
+      turn: lifetimes?.turn ?? null,
+    },
+    tools: list('tools'),
+    sections: list('system'),
+    contexts: list('context'),
+    messages: compiled.request && list('messages'),
+    cache: { provider, model, modelKnown, asOf, minTokens, ...reuse },
+    saving:
+      fraction === undefined
+        ? null
+        : {
+            estimate: true,
+            fraction,
+            requests,
+            readPrice,
+            writePrice,
+            assumptions: savingAssumptions(explanation),
+          },
+    shared,
+    omitted: omissions,
+    standIns: compiled.standIns,
+  }
+}

@@ -1,0 +1,155 @@
+import { diffArrays } from 'diff'
+import type { SegmentChange } from '../cache/segment-changes.js'
+import type { Span } from '../core/source.js'
+import type { Masks } from './masking.js'
+import { codePointLabel, visible } from './terminal.js'
+
+/** A stretch of a line, already safe to show. */
+export interface Run {
+  text: string
+  changed: boolean
+}
+
+export interface DiffLine {
+  sign: ' ' | '-' | '+'
+  runs: Run[]
+}
+
+export interface Hunk {
+  /** Where its first changed line comes from. */
+  at?: Span
+  lines: DiffLine[]
+}
+
+const CONTEXT_LINES = 1
+/** Past these, the rest is shown as replaced whole, which keeps the time linear. */
+const MOST_LINE_EDITS = 1000
+const MOST_WORD_EDITS = 100
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_]){1,200}|[^]/gu
+
+interface Edit {
+  same: string[]
+  removed: string[]
+  added: string[]
+}
+
+/** Runs of what stays, each followed by what is replaced. */
+function edits(before: string[], after: string[], maxEditLength: number): Edit[] {
+  const most = Math.min(before.length, after.length)
+  let head = 0
+  let tail = 0
+  while (head < most && before[head] === after[head]) head++
+  while (tail < most - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++
+  const [old, now] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)]
+  const parts = old.length > 0 && now.length > 0 ? diffArrays(old, now, { maxEditLength }) : undefined
+  const result: Edit[] = [{ same: before.slice(0, head), removed: parts ? [] : old, added: parts ? [] : now }]
+  for (const { added, removed, value } of parts ?? []) {
+    if (added || removed) result.at(-1)![added ? 'added' : 'removed'] = value
+    else result.push({ same: value, removed: [], added: [] })
+  }
+  return [...result, { same: before.slice(before.length - tail), removed: [], added: [] }]
+}
+
+/** White space that is itself the change, or could pass for a plain space, is drawn. */
+function changedText(text: string, isLast: boolean): string {
+  const draw = (spaces: string): string => spaces.replaceAll(' ', '·').replaceAll('\t', '→')
+  const end = isLast || text.trim() === '' ? text.trimEnd().length : text.length
+  const drawn = text.slice(0, end) + draw(text.slice(end))
+  return visible(drawn).replace(/(?! )\p{Zs}|\p{Join_Control}/gu, codePointLabel)
+}
+
+function plainLine(sign: DiffLine['sign'], line: string): DiffLine {
+  const text = sign === ' ' ? visible(line) : changedText(line, true)
+  return { sign, runs: [{ text, changed: false }] }
+}
+
+/** Two versions of a line, with the words that differ marked. */
+function markWords(before: string, after: string): [DiffLine, DiffLine] {
+  const steps = edits(before.match(WORD) ?? [], after.match(WORD) ?? [], MOST_WORD_EDITS)
+  const side = (sign: '-' | '+', key: 'removed' | 'added'): DiffLine => {
+    const stretches = steps.flatMap(step => [
+      { text: step.same.join(''), changed: false },
+      { text: step[key].join(''), changed: true },
+    ])
+    const runs = stretches.filter(({ text }) => text !== '')
+    const show = ({ text, changed }: Run, index: number): string =>
+      changed ? changedText(text, index === runs.length - 1) : visible(text)
+    return { sign, runs: runs.map((run, index) => ({ ...run, text: show(run, index) })) }
+  }
+  return [side('-', 'removed'), side('+', 'added')]
+}
+
+function linesOf(text: string | undefined, isJson: boolean): string[] {
+  if (text === undefined) return []
+  // Laid out as text rather than parsed, which would lose the order of keys such as "404".
+  let depth = 0
+  const layOut = (token: string): string => {
+    if (token === '{' || token === '[') return `${token}\n${'  '.repeat(++depth)}`
+    if (token === '}' || token === ']') return `\n${'  '.repeat(Math.max(0, --depth))}${token}`
+    return token === ',' ? `,\n${'  '.repeat(depth)}` : token === ':' ? ': ' : token
+  }
+  return (isJson ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]/g, layOut) : text).split('\n')
+}
+
+/** A change as hunks, with at most `limit` lines. `omitted` counts the changed lines beyond them. */
+export function lineDiff(
+  change: SegmentChange,
+  masks: Masks,
+  limit: number,
+): { hunks: Hunk[]; omitted: number } {
+  const { before, after, part } = change
+  if (change.change === 'moved') return { hunks: [], omitted: 0 }
+  const isJson = part === 'tools'
+  const steps = edits(
+    linesOf(before && masks.text(before), isJson),
+    linesOf(after && masks.text(after), isJson),
+    MOST_LINE_EDITS,
+  )
+  const source = (after ?? before)!
+  const lengths = linesOf(source.text, isJson).map(text =>
+    isJson ? text.trimStart().replace('": ', '":').length : text.length + 1,
+  )
+  const hunks: Hunk[] = []
+  let [room, omitted, line, offset] = [limit, 0, 0, 0]
+  const advance = (count: number): void => {
+    for (const end = line + count; line < end; line++) offset += lengths[line] ?? 0
+  }
+
+  for (const { same, removed, added } of steps) {
+    const isChange = removed.length + added.length > 0
+    const context = (lines: string[]): DiffLine[] => lines.map(text => plainLine(' ', text))
+    const joins = isChange && hunks.length > 0 && same.length <= 2 * CONTEXT_LINES
+    if (room > 0) hunks.at(-1)?.lines.push(...context(joins ? same : same.slice(0, CONTEXT_LINES)))
+    advance(same.length)
+    if (!isChange) continue
+    if (room > 0 && !joins) {
+      const { at } = source.trace(Math.min(offset + Number(isJson && offset > 0), source.text.length))
+      hunks.push({ at, lines: context(same.slice(-CONTEXT_LINES)) })
+    }
+    const old = removed.slice(0, Math.max(Math.ceil(room / 2), room - added.length))
+    const now = added.slice(0, room - old.length)
+    const pairs = old.slice(0, now.length).map((text, index) => markWords(text, now[index]!))
+    const lines = hunks.at(-1)?.lines
+    old.forEach((text, index) => lines!.push(pairs[index]?.[0] ?? plainLine('-', text)))
+    now.forEach((text, index) => lines!.push(pairs[index]?.[1] ?? plainLine('+', text)))
+    room -= old.length + now.length
+    omitted += removed.length + added.length - old.length - now.length
+    advance(added.length)
+  }
+  return { hunks, omitted }
+}
+
+/** Shortens the long unchanged stretches of a line to what lies near a change. */
+export function elide({ sign, runs }: DiffLine, reach: number, most: number): Run[] {
+  const head = (text: string, count: number): string => text.slice(0, count).replace(/\p{Cs}$/u, '')
+  const tail = (text: string): string => text.slice(-reach).replace(/^\p{Cs}/u, '')
+  const hasMark = runs.some(run => run.changed)
+  return runs.map(({ text, changed }, index) => {
+    if (changed || (!hasMark && sign !== ' '))
+      return { text: text.length > most ? `${head(text, most)}…` : text, changed }
+    if (text.length <= (hasMark ? 2 : 3) * reach) return { text, changed }
+    const start = index > 0 || !hasMark ? head(text, hasMark ? reach : 3 * reach) : ''
+    return { text: `${start}…${index < runs.length - 1 ? tail(text) : ''}`, changed }
+  })
+}

@@ -1,0 +1,110 @@
+import type { ScopeComparison } from '../cache/comparison.js'
+import { positionOf } from '../core/source.js'
+import { assumptions } from './assumptions.js'
+import {
+  describeCause,
+  describePlace,
+  describeReuse,
+  describeSubject,
+  describeUnbroken,
+  groupBy,
+  sharedChanges,
+  standInsOf,
+  type ComparisonReport,
+} from './comparison.js'
+import { elide, lineDiff } from './line-diff.js'
+import { breakPoint, quoteToken, scopeList } from './pretty-comparison.js'
+import { clip, formatNumber, formatPercent, plural, visible } from './terminal.js'
+
+/** GitHub refuses a comment of over 65,536 characters. */
+const MOST_CHARACTERS = 60_000
+const MOST_ROWS = 40
+
+function backticks(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
+}
+
+/** Someone's text as a code span, in which no markup, HTML or mention is live. */
+function code(text: string): string {
+  const safe = clip(visible(text), 200)
+  const [ticks, space] = [backticks(safe, 1), /^[` ]|[` ]$|^$/.test(safe) ? ' ' : '']
+  return ticks + space + safe + space + ticks
+}
+
+function describeBreak(scope: ScopeComparison, report: ComparisonReport): string {
+  const { change, before, after } = scope
+  if (!change || !before || !after) return describeUnbroken(scope)
+  const tokens = report.masks.tokens(scope).map(token => code(quoteToken(token)))
+  const place = describePlace(change)
+  const where = place ? `${code(place)}${change.side === 'before' ? ` (${code(report.before)})` : ''}, ` : ''
+  return `breaks at ${breakPoint(scope, report)}: ${tokens.join(' → ')}, at ${where}${describeCause(change, !!after.request, code)}`
+}
+
+/** Users' text stays out of the table, where a "|" would end a cell; scope names cannot hold one. */
+function summary(report: ComparisonReport): string[] {
+  const shown = report.scopes.filter(({ changed, after }) => changed || after?.request)
+  if (shown.length === 0) return ['No change in the output.', '']
+  const groups = groupBy(shown, scope =>
+    JSON.stringify([describeBreak(scope, report), scope.tokens, scope.reuse]),
+  )
+  const rows = groups
+    .slice(0, MOST_ROWS)
+    .map(group => ({ scope: group[0]!, names: code(scopeList(group.map(each => each.scope))) }))
+  return [
+    '| scope | tokens | shared | cache |',
+    '| --- | ---: | ---: | --- |',
+    ...rows.map(({ scope, names }) => {
+      const { before, after, shared } = scope.tokens
+      const kept =
+        scope.before && scope.after
+          ? `${formatPercent(shared, before)} | ${describeReuse(scope, report.rules)}`
+          : '– | –'
+      return `| ${names} | ${formatNumber(before)} → ${formatNumber(after)} | ${kept} |`
+    }),
+    '',
+    ...rows.map(
+      ({ scope, names }) =>
+        `- ${names}: ${describeBreak(scope, report).replace(/^breaks/, 'the prefix cache breaks')}`,
+    ),
+    ...(groups.length > MOST_ROWS
+      ? [`- … and ${plural(groups.slice(MOST_ROWS).flat().length, 'more scope')}`]
+      : []),
+    '',
+  ]
+}
+
+/** A report that can be posted on a pull request as it is. */
+export function markdownComparison(report: ComparisonReport): string[] {
+  const title = [`### Prompt changes: ${code(report.before)} → ${code(report.after)}`, '']
+  if (report.base === 'broken') return [...title, 'Nothing to compare, since the base does not build.']
+  const lines = [
+    ...title,
+    ...(report.base ? ['The base has no such prompt, so all of it is new.', ''] : []),
+    ...summary(report),
+  ]
+  let size = lines.join('\n').length
+  const changes = sharedChanges(report.scopes)
+  for (const [index, { change, scopes }] of changes.entries()) {
+    const { hunks, omitted } = lineDiff(change, report.masks, 60)
+    const body = hunks.flatMap(({ at, lines: hunkLines }) => [
+      at ? `@@ ${visible(positionOf(at).file)}:${positionOf(at).line} @@` : '@@',
+      ...hunkLines.map(
+        line =>
+          `${line.sign} ${elide(line, 60, 500)
+            .map(run => run.text)
+            .join('')}`,
+      ),
+    ])
+    if (omitted > 0) body.push(`@@ and ${plural(omitted, 'more changed line')} @@`)
+    const fence = backticks(body.join('\n'), 3)
+    const heading = `**${change.change}** ${describeSubject(change, code)}${report.scopes.length > 1 ? ` in ${code(scopeList(scopes))}` : ''}`
+    const block = [heading, '', ...(body.length > 0 ? [`${fence}diff`, ...body, fence, ''] : [])]
+    if ((size += block.join('\n').length + 1) > MOST_CHARACTERS) {
+      lines.push(`… and ${plural(changes.length - index, 'more change')}, left out to fit a comment.`, '')
+      break
+    }
+    lines.push(...block)
+  }
+  const notes = assumptions(report.rules, standInsOf(report.scopes), code)
+  return notes.length > 0 ? [...lines, notes.join(' ')] : lines.slice(0, -1)
+}

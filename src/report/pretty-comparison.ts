@@ -1,0 +1,208 @@
+import type { ScopeComparison } from '../cache/comparison.js'
+import { positionOf } from '../core/source.js'
+import { assumptions } from './assumptions.js'
+import {
+  describeCause,
+  describePlace,
+  describeReuse,
+  describeSubject,
+  describeUnbroken,
+  groupBy,
+  sharedChanges,
+  standInsOf,
+  type ComparisonReport,
+} from './comparison.js'
+import { elide, lineDiff, type DiffLine } from './line-diff.js'
+import { HIDDEN_TOKEN } from './masking.js'
+import {
+  bar,
+  clip,
+  codePointLabel,
+  formatNumber,
+  formatPercent,
+  plural,
+  visible,
+  widthOf,
+  wrap,
+  type Style,
+} from './terminal.js'
+
+/** How much of the line diff to show: for one section, and in all. */
+export interface Room {
+  section: number
+  total: number
+}
+
+const MOST_NAMES = 6
+
+export function scopeList(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMES
+  return (
+    visible(names.slice(0, rest > 1 ? MOST_NAMES : undefined).join(', ')) +
+    (rest > 1 ? ` and ${rest} more` : '')
+  )
+}
+
+/** A heading with a remark at the right edge, or below if there is no room. */
+export function spread(left: string, right: string, { colors, width }: Style): string[] {
+  const gap = Math.min(width, 80) - widthOf(left) - widthOf(right)
+  if (gap >= 2 || right === '') return [left + ' '.repeat(Math.max(gap, 0)) + colors.dim(right)]
+  return [left, ...wrap(right, width, '  ').map(colors.dim)]
+}
+
+export function quoteToken(token: string | null): string {
+  if (token === null || token === HIDDEN_TOKEN) return token ?? '(end)'
+  return `"${visible(token).replace(/(?! )\p{Zs}/gu, codePointLabel)}"`
+}
+
+/** A diff line in rows that fit, the later ones without a sign. */
+function drawLine(line: DiffLine, { colors, width }: Style): string[] {
+  const tint = { '-': colors.red, '+': colors.green, ' ': colors.dim }[line.sign]
+  const room = width - 4
+  if (line.sign === ' ') return [`    ${tint(clip(line.runs[0]!.text, Math.min(room, 160)))}`]
+  const rows = ['']
+  let used = 0
+  for (const { text, changed } of elide(line, 36, 2000)) {
+    let piece = ''
+    const flush = (): void => {
+      rows[rows.length - 1] += changed && piece ? colors.inverse(piece) : piece
+      piece = ''
+    }
+    // By word, unless a word is itself too long for a row.
+    for (const word of text
+      .match(/[^ ]+| /g)
+      ?.flatMap(each => (widthOf(each) > room / 2 ? [...each] : each)) ?? []) {
+      if (used + widthOf(word) > room) {
+        flush()
+        rows.push('  ')
+        used = 2
+      }
+      piece += word
+      used += widthOf(word)
+    }
+    flush()
+  }
+  return rows.map(row => `  ${tint(`${line.sign} ${row}`)}`)
+}
+
+/** The changed sections and tools, each with its line diff. `named` adds the scopes that a change is in. */
+export function changeLines(report: ComparisonReport, style: Style, room: Room, named: boolean): string[] {
+  const { colors } = style
+  const tints = { added: colors.green, removed: colors.red, moved: colors.cyan, edited: colors.yellow }
+  const changes = sharedChanges(report.scopes)
+  const lines: string[] = []
+  for (const [index, { change, scopes }] of changes.entries()) {
+    if (lines.length >= room.total)
+      return [...lines, colors.dim(`… and ${plural(changes.length - index, 'more change')}`)]
+    const title = `${tints[change.change](change.change)} ${colors.bold(describeSubject(change, visible))}`
+    lines.push(...spread(title, named ? scopeList(scopes) : '', style))
+    const { hunks, omitted } = lineDiff(change, report.masks, room.section)
+    for (const { at, lines: hunkLines } of hunks) {
+      const place = at && positionOf(at)
+      if (place) lines.push(colors.cyan(`  ${visible(place.file)}:${place.line}`))
+      for (const line of hunkLines) lines.push(...drawLine(line, style))
+    }
+    if (omitted > 0) lines.push(colors.dim(`  … and ${plural(omitted, 'more changed line')}`))
+    lines.push('')
+  }
+  return lines
+}
+
+function shareLines(scope: ScopeComparison, { rules }: ComparisonReport, { colors, width }: Style): string[] {
+  const { shared, before } = scope.tokens
+  const words = `${formatPercent(shared, before)} shared; ${describeReuse(scope, rules)}`
+  const size = Math.max(12, Math.min(30, width - 4 - words.length))
+  const [first, ...rest] = wrap(words, width - size - 4)
+  const drawn = bar(before ? shared / before : 1, size)
+    .replace(/^[^░]*/, colors.green)
+    .replace(/░+/, colors.dim)
+  return [`  ${drawn}  ${first}`, ...rest.map(line => ' '.repeat(size + 4) + line)]
+}
+
+export function breakPoint(
+  { tokens }: Pick<ScopeComparison, 'tokens'>,
+  { rules }: Pick<ComparisonReport, 'rules'>,
+): string {
+  return `token ${rules.tokenizerExact ? '' : '~'}${formatNumber(tokens.shared)} of ${formatNumber(tokens.after)}`
+}
+
+/** The report for scopes that break in the same way; each further set of figures gets a line of its own. */
+function breakLines(group: readonly ScopeComparison[], report: ComparisonReport, style: Style): string[] {
+  const { colors, width } = style
+  const [first] = group as [ScopeComparison]
+  const { change, before, after } = first
+  if (!before || !after) return [`  ${describeUnbroken(first)}`]
+  const lines: string[] = []
+  if (change) {
+    const [old, now] = report.masks.tokens(first).map(quoteToken) as [string, string]
+    const headline = `  ${colors.bold(`Prefix cache breaks at ${breakPoint(first, report)}:`)}`
+    const tokens = `${colors.red(old)} → ${colors.green(now)}`
+    const place = describePlace(change)
+    const where = place
+      ? `${visible(place)}${change.side === 'before' ? ` (${visible(report.before)})` : ''}, `
+      : ''
+    lines.push(
+      ...(widthOf(`${headline}  ${tokens}`) > width ? [headline, `  ${tokens}`] : [`${headline}  ${tokens}`]),
+    )
+    lines.push(...wrap(where + describeCause(change, !!after.request, visible), width, '  '))
+  } else lines.push(`  ${describeUnbroken(first)}`)
+
+  groupBy(group, ({ tokens, reuse }) => JSON.stringify([tokens, reuse])).forEach((alike, index) => {
+    const names = `In ${scopeList(alike.map(({ scope }) => scope))}`
+    if (index > 0)
+      lines.push(
+        ...wrap(change ? `${names}, at ${breakPoint(alike[0]!, report)}:` : `${names}:`, width, '  '),
+      )
+    lines.push(...shareLines(alike[0]!, report, style))
+  })
+  return lines
+}
+
+/** One block for each way in which scopes changed, with the names of those scopes. */
+export function breakBlocks(report: ComparisonReport, style: Style): { scopes: string; lines: string[] }[] {
+  // Whether a request that only grew was cached is the very question, so it is reported although unchanged.
+  const shown = report.scopes.filter(({ changed, after }) => changed || after?.request)
+  const keyOf = ({ change, before, after, tokens }: ScopeComparison): string =>
+    JSON.stringify(
+      before && after
+        ? [change && describePlace(change), change?.cause, change?.before, change?.after]
+        : tokens,
+    )
+  return groupBy(shown, keyOf).map(group => ({
+    scopes: scopeList(group.map(({ scope }) => scope)),
+    lines: breakLines(group, report, style),
+  }))
+}
+
+export function assumptionLines({ rules, scopes }: ComparisonReport, { colors, width }: Style): string[] {
+  return assumptions(rules, standInsOf(scopes), visible).flatMap(note => wrap(note, width).map(colors.dim))
+}
+
+export function prettyComparison(report: ComparisonReport, style: Style): string[] {
+  const { colors, width } = style
+  const named = report.scopes.length > 1
+  const versions = `${visible(report.before)} → ${visible(report.after)}`
+  if (report.base === 'broken')
+    return wrap(`${versions}: nothing to compare, since the base does not build.`, width)
+  const blocks = breakBlocks(report, style)
+  const same = report.scopes.filter(({ changed }) => !changed).map(({ scope }) => scope)
+  const verdict =
+    blocks.length === 0
+      ? 'No change in the output.'
+      : named && same.length > 0
+        ? `Unchanged: ${scopeList(same)}`
+        : ''
+  const lines = [
+    colors.dim(versions),
+    '',
+    ...changeLines(report, style, { section: 200, total: 5000 }, named),
+    ...blocks.flatMap(({ scopes, lines }) => [
+      ...(named ? wrap(scopes, width).map(colors.bold) : []),
+      ...lines,
+      '',
+    ]),
+    ...(verdict ? wrap(verdict, width) : []),
+    ...assumptionLines(report, style),
+  ]
+  return lines.at(-1) === '' ? lines.slice(0, -1) : lines
+}

@@ -1,0 +1,62 @@
+import type { PrefixBreak } from '../cache/prefix-break.js'
+import { describePlace, type ComparisonReport } from './comparison.js'
+import { breakBlocks, breakPoint, changeLines, spread } from './pretty-comparison.js'
+import { formatPercent, plural, visible, wrap, type Style } from './terminal.js'
+
+export interface Save {
+  time: Date
+  /** As reports show them. */
+  files: readonly { path: string; isGone: boolean }[]
+}
+
+/** The breaks against where the watch began, or against a revision. */
+export interface Drift {
+  label: string
+  scopes: readonly (PrefixBreak & { scope: string })[]
+}
+
+export function saveHeading({ time, files }: Save, remark: string, style: Style): string[] {
+  const [first] = files
+  const what =
+    files.length === 1
+      ? `${visible(first!.path)} ${first!.isGone ? 'removed' : 'saved'}`
+      : first
+        ? `${plural(files.length, 'file')} changed`
+        : 'changed'
+  return spread(
+    `${style.colors.dim(time.toTimeString().slice(0, 8))}  ${style.colors.bold(what)}`,
+    remark,
+    style,
+  )
+}
+
+/** One line, for the scope that has lost the most. */
+export function driftLines(
+  { label, scopes }: Drift,
+  report: Pick<ComparisonReport, 'rules'>,
+  { colors, width }: Style,
+): string[] {
+  const share = ({ tokens }: PrefixBreak): number => tokens.shared / (tokens.before || 1)
+  const [worst] = scopes.filter(({ change }) => change).sort((a, b) => share(a) - share(b))
+  const place = worst && describePlace(worst.change!)
+  const words = worst
+    ? `breaks at ${breakPoint(worst, report)}${scopes.length > 1 ? ` in ${worst.scope}` : ''}, ` +
+      `${formatPercent(worst.tokens.shared, worst.tokens.before)} shared${place ? ` (${place})` : ''}`
+    : 'no break'
+  return wrap(visible(`Since ${label}: ${words}`), width, '  ').map(colors.dim)
+}
+
+/** What one save did: the break first, then a short line diff. */
+export function prettySave(save: Save, report: ComparisonReport, style: Style): string[] {
+  const [first, ...rest] = breakBlocks(report, style)
+  const diff = changeLines(report, { ...style, width: style.width - 2 }, { section: 8, total: 24 }, false)
+  return [
+    ...saveHeading(save, first?.scopes ?? '', style),
+    ...(first?.lines ?? ['  No change in the output.']),
+    ...rest.flatMap(({ scopes, lines }) => [
+      ...wrap(`${scopes}:`, style.width, '  ').map(style.colors.bold),
+      ...lines,
+    ]),
+    ...diff.filter(line => line !== '').map(line => `  ${line}`),
+  ]
+}
