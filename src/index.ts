@@ -35,4 +35,4 @@ export {
 export { Conversation, type CacheBreak, type ConversationStep } from './library/conversation.js'
 export { toRequest, type RequestOptions, type Requests } from './library/to-request.js'
 export type { RequestFormat } from './providers/types.js'
-export { loadPrompts, type LoadOptions } from './folder/load.js'
+export { loadPrompts, type LoadOptions } from './folder/load-prompts.js'

@@ -39,7 +39,7 @@ export interface Entry {
 }
 
 /** Where a key of the section's file is set, or else the file's start. */
-export function keySpan({ origin }: Pick<SectionInput, 'origin'>, key: keyof SectionInput): Span | undefined {
+export function keySpan({ origin }: { origin?: Origin }, key: keyof SectionInput): Span | undefined {
   return origin && (origin.keys[key] ?? { source: origin.body.source, offset: 0 })
 }
 

@@ -62,7 +62,8 @@ export function duplicateTool({ tool, scope, origin }: ToolEntry, first: ToolEnt
   return error('duplicate-name', message, origin?.at)
 }
 
-export function checkToolOrder({ toolOrder, locate }: SystemPromptOptions): Diagnostic[] {
+export function checkToolOrder(options: SystemPromptOptions): Diagnostic[] {
+  const { toolOrder, locate } = options
   if (!toolOrder) return []
   const problems: Diagnostic[] = []
   const seen = new Set<string>()
@@ -80,10 +81,8 @@ export function checkToolOrder({ toolOrder, locate }: SystemPromptOptions): Diag
 }
 
 /** The tool names in the settings that apply to a scope chain. */
-export function toolMentions(
-  { toolOrder, scopes, locate }: SystemPromptOptions,
-  chain: readonly string[],
-): ToolMention[] {
+export function toolMentions(options: SystemPromptOptions, chain: readonly string[]): ToolMention[] {
+  const { toolOrder, scopes, locate } = options
   const list = (names: readonly string[] | undefined, ...path: string[]): ToolMention[] =>
     (names ?? []).map((name, index) => ({ name, key: path.at(-1)!, at: locate?.(...path, index) }))
   return [

@@ -23,6 +23,15 @@ const ADVICE: Record<string, string> = {
   InvalidCharacter: 'This string holds a control character; write a tab as \\t',
 }
 
+function adviceFor(error: string, text: string, offset: number): string {
+  const ahead = text.slice(offset, offset + 12)
+  if (text.trim() === '') return 'The file is empty'
+  if (ahead.startsWith('```')) return 'Remove the Markdown code fence'
+  if (/^-?(NaN|Infinity|undefined|None|True|False)\b/.test(ahead))
+    return 'Outside quotes, JSON has only finite numbers, true, false and null'
+  return ADVICE[error] ?? error
+}
+
 function refuseDepth(at: Span | string): never {
   return fail('limit-exceeded', `This JSON is nested over ${LIMITS.depth} deep.`, at)
 }
@@ -40,7 +49,7 @@ function parse(source: Source): Node {
   const errors: ParseError[] = []
   errors.push = ({ error: code, offset, length }: ParseError): never => {
     const name = printParseErrorCode(code)
-    return fail('invalid-json', `This is not valid JSON. ${ADVICE[name] ?? name}.`, {
+    return fail('invalid-json', `This is not valid JSON. ${adviceFor(name, source.text, offset)}.`, {
       source,
       offset,
       length,

@@ -1,6 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { attempt, error, fail, hasErrors, note, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import { attempt, error, fail, hasErrors, note, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan } from '../core/entry.js'
 import { LIMITS } from '../core/limits.js'
 import type { Budget, ProviderOptions } from '../core/options.js'
@@ -234,23 +233,4 @@ export function loadFolder(
     incomplete,
     reads,
   }
-}
-
-export interface LoadOptions extends Overrides {
-  /** Hears of what was passed over or could not be kept exactly. */
-  onWarning?: (warning: Diagnostic) => void
-}
-
-/** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
-export async function loadPrompts(
-  path: string | URL = 'prompts',
-  { onWarning, ...overrides }: LoadOptions = {},
-): Promise<SystemPrompt> {
-  const problems: Diagnostic[] = []
-  const folder = attempt(problems, () =>
-    loadFolder(path instanceof URL ? fileURLToPath(path) : path, disk, overrides, problems),
-  )
-  throwIfErrors(problems)
-  for (const problem of problems) onWarning?.(problem)
-  return folder!.prompt
 }

@@ -126,7 +126,7 @@ export function toRequest(
   return writeCall(format, planRequest(content, format, options, problems))
 }
 
-/** The request as plain JSON with no history, as `build --format` prints it. */
+/** @internal The request as plain JSON with no history, as `build --format` prints it. */
 export function requestFragment({ parts, tools, options }: Compiled, format: RequestFormat): object {
   const content = { system: parts.system, context: textOf(parts.context), tools, settings: options }
   return writeRequest(format, planRequest(content, format, {}, []))

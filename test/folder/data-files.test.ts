@@ -24,7 +24,9 @@ describe('JSON variables', () => {
     ['a repeated key', '{"a": 1, "a": 2}', 'invalid-json', '"a"'],
     ['single quotes', "{'a': 1}", 'invalid-json', 'double quotes'],
     ['a Windows path', '{"a": "C:\\dir"}', 'invalid-json', 'backslash'],
-    ['an empty file', '', 'invalid-json', 'value'],
+    ['an empty file', '', 'invalid-json', 'empty'],
+    ['a code fence', '```json\n{}\n```', 'invalid-json', 'fence'],
+    ['NaN', '{"a": NaN}', 'invalid-json', 'finite numbers'],
     ['a list at the top', '[]', 'invalid-variables', 'object'],
   ])('refuses %s', async (_, vars, code, words) => {
     expect(await diagnosticsOf(() => textOf({ 'a.md': '{{a}}', 'vars.json': vars }))).toMatchObject([

@@ -1,0 +1,26 @@
+// Apart from load.ts, so that the public types reach none of the loader's own.
+import { fileURLToPath } from 'node:url'
+import { attempt, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import type { Budget, ProviderOptions } from '../core/options.js'
+import type { SystemPrompt } from '../library/system-prompt.js'
+import { loadFolder } from './load.js'
+import { disk } from './reader.js'
+
+export interface LoadOptions extends ProviderOptions, Budget {
+  /** Hears of what was passed over or could not be kept exactly. */
+  onWarning?: (warning: Diagnostic) => void
+}
+
+/** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
+export async function loadPrompts(
+  path: string | URL = 'prompts',
+  { onWarning, ...overrides }: LoadOptions = {},
+): Promise<SystemPrompt> {
+  const problems: Diagnostic[] = []
+  const folder = attempt(problems, () =>
+    loadFolder(path instanceof URL ? fileURLToPath(path) : path, disk, overrides, problems),
+  )
+  throwIfErrors(problems)
+  for (const problem of problems) onWarning?.(problem)
+  return folder!.prompt
+}
