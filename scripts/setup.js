@@ -28,7 +28,7 @@ unlinkTemporaryClone()
 // A global install from git runs `prepare` without them, and with `global` set in the environment.
 if (!existsSync('node_modules/esbuild')) {
   execSync(
-    'npm ci --include=dev --global=false --location=project --prefix=. --ignore-scripts --no-audit --no-fund',
+    'npm ci --include=dev --global=false --location=project --prefix=. --ignore-scripts --no-audit --no-fund --loglevel=error',
     {
       stdio: ['ignore', 2, 2],
     },
