@@ -19,6 +19,16 @@ const withoutEngines = {
     })),
 }
 
+// V8 11 gives an object literal that opens with a spread a new hidden class every time. js-yaml's parser state is
+// one, and each access to it then takes the slow path. A property before the spread avoids that, and is overwritten.
+const steadyYamlState = {
+  name: 'js-yaml with one shape of state',
+  setup: bundler =>
+    bundler.onLoad({ filter: /js-yaml\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/(?<=const state = \{\s+)(?=\.\.\.DEFAULT_PARSER_OPTIONS)/, 'filename: "",'),
+    })),
+}
+
 const common = {
   bundle: true,
   platform: 'node',
@@ -26,7 +36,7 @@ const common = {
   mainFields: ['module', 'main'],
   external: ['@deepseek-ai/*'],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
-  plugins: [withoutEngines, lazyModules],
+  plugins: [withoutEngines, steadyYamlState, lazyModules],
   metafile: true,
   logLevel: 'warning',
 }
