@@ -25,7 +25,10 @@ const steadyYamlState = {
   name: 'js-yaml with one shape of state',
   setup: bundler =>
     bundler.onLoad({ filter: /js-yaml\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(/(?<=const state = \{\s+)(?=\.\.\.DEFAULT_PARSER_OPTIONS)/, 'filename: "",'),
+      contents: readFileSync(path, 'utf8').replace(
+        /(?<=const state = \{\s+)(?=\.\.\.DEFAULT_PARSER_OPTIONS)/,
+        'filename: "",',
+      ),
     })),
 }
 

@@ -7,7 +7,11 @@ import { fileURLToPath } from 'node:url'
 const SELF = fileURLToPath(import.meta.url)
 
 /** V8 compiles a function when it is first called, so these runs decide what the cache holds. */
-const RUNS = [['build', 'prompts']]
+const RUNS = [
+  ['build', 'prompts'],
+  ['diff', 'prompts', '--before-scope', 'reviewer'],
+  ['explain', 'prompts'],
+]
 
 export function writeCodeCache() {
   rmSync('dist/cli.cjs.cache', { force: true })

@@ -9,11 +9,13 @@ import { openTarget, type Target } from '../folder/target.js'
 import { lessFinalNewline, toSource } from '../folder/text.js'
 import { foldNames, readJsonVariables } from '../folder/vars-file.js'
 import type { Assignment, InputFlags } from './flags.js'
+import { countingReads, endProgress } from './progress.js'
 
 const STDIN = '<stdin>'
 let stdin: Promise<Uint8Array> | undefined
 
 async function readStdin(): Promise<Uint8Array> {
+  if (process.stdin.isTTY) endProgress()
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
@@ -106,5 +108,9 @@ export async function openInput(
   note(problems, found)
   const { provider, model, tokenizer, maxTokens, literal } = flags
   const overrides = { provider, model, tokenizer, maxTokens }
-  return openTarget(path, { reader: readers.target, literal, overrides, variables, incomplete }, problems)
+  return openTarget(
+    path,
+    { reader: countingReads(readers.target), literal, overrides, variables, incomplete },
+    problems,
+  )
 }

@@ -1,48 +1,17 @@
-import { fstatSync, writeSync } from 'node:fs'
 import picocolors from 'picocolors'
 import { hasErrors, tidy, type Diagnostic } from '../core/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import type { Style } from '../report/terminal.js'
+import { endProgress } from './progress.js'
+import { write, type Stream } from './streams.js'
 
-export type Stream = 'stdout' | 'stderr'
 const USAGE_CODES = ['usage', 'unreadable-path', 'unwritable-path', 'unknown-revision']
-const DESCRIPTORS = { stdout: 1, stderr: 2 }
-/** The streams in use. Once one is, all its output goes through it, to keep the order. */
-const opened = new Set<Stream>()
-
-/** When the reader has gone, as `head` does, the process ends quietly. */
-function writeFailed(stream: Stream, { code }: NodeJS.ErrnoException): never {
-  if (code === 'EPIPE') process.exit()
-  if (stream === 'stdout')
-    process.stderr.write(`error  unwritable-path\n  Cannot write to stdout: ${code}.\n`)
-  process.exit(2)
-}
-
-/** Setting up Node's stream takes a tenth of a small build, so a file or a pipe is told apart without it. */
-export function isTerminal(stream: Stream): boolean {
-  return fstatSync(DESCRIPTORS[stream]).isCharacterDevice() && process[stream].isTTY === true
-}
-
-/** Writes straight to the descriptor, and gives back what a full non-blocking pipe did not take. */
-function writeDirectly(stream: Stream, bytes: Buffer): Buffer {
-  let done = 0
-  try {
-    while (done < bytes.length) done += writeSync(DESCRIPTORS[stream], bytes, done)
-  } catch (thrown) {
-    const failure = thrown as NodeJS.ErrnoException
-    if (failure.code !== 'EAGAIN') writeFailed(stream, failure)
-  }
-  return bytes.subarray(done)
-}
 
 /** Resolves once the text is written. */
-export async function print(stream: Stream, text: string): Promise<void> {
-  let bytes: Buffer = Buffer.from(text)
-  if (!opened.has(stream) && !isTerminal(stream)) bytes = writeDirectly(stream, bytes)
-  if (bytes.length === 0) return
-  if (!opened.has(stream)) process[stream].on('error', failure => writeFailed(stream, failure))
-  opened.add(stream)
-  await new Promise<void>(resolve => process[stream].write(bytes, failure => failure || resolve()))
+export function print(stream: Stream, text: string): Promise<void> {
+  if (text === '') return Promise.resolve()
+  endProgress()
+  return write(stream, text)
 }
 
 export function styleOf(stream: Stream): Style {

@@ -11,6 +11,7 @@ import { displayPath } from '../folder/reader.js'
 import type { Target } from '../folder/target.js'
 import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
 import { valueFiles } from './inputs.js'
+import { setStatus } from './progress.js'
 
 /** What `build` writes for one scope. Without a path it goes to stdout. */
 export interface Output {
@@ -110,7 +111,9 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
   const provider = await providerFor(flags, target)
   const outputs: Output[] = []
   let size = 0
-  for (const scope of flags.allScopes ? target.scopes : [flags.scope ?? target.scopes[0]!]) {
+  const scopes = flags.allScopes ? target.scopes : [flags.scope ?? target.scopes[0]!]
+  for (const [index, scope] of scopes.entries()) {
+    setStatus(`Building scope ${index + 1} of ${scopes.length}`)
     try {
       const compiled = await target.compile(scope, { parts: PARTS[format], provider }, problems)
       const path = out

@@ -1,6 +1,7 @@
 import { diagnosticsOf, type Diagnostic } from '../core/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import { exitStatus, printDiagnostics } from './io.js'
+import { withProgress } from './progress.js'
 
 /**
  * Runs a command. What it notes in `problems`, or throws as a `PromptError`, goes to stderr and sets the exit
@@ -12,7 +13,7 @@ export async function run(
 ): Promise<void> {
   let problems: Diagnostic[] = []
   try {
-    await command(problems)
+    await withProgress(() => command(problems))
   } catch (thrown) {
     problems = problems.concat(diagnosticsOf(thrown))
   }

@@ -11,6 +11,7 @@ import { Masks } from '../report/masking.js'
 import { loadCounter } from '../tokens/load.js'
 import type { InputFlags } from './flags.js'
 import { openInput, type Readers } from './inputs.js'
+import { setStatus } from './progress.js'
 
 /** One side of a comparison, compiled with stand-ins for run-time values. */
 export interface Version {
@@ -115,7 +116,13 @@ export async function compareVersions(
   pairs: readonly Pair[],
 ): Promise<ComparisonReport> {
   const yardstick = await yardstickFor(before, after)
-  const scopes = before.base === 'broken' ? [] : pairs.map(pair => compareScope(pair, yardstick))
+  const scopes =
+    before.base === 'broken'
+      ? []
+      : pairs.map((pair, index) => {
+          setStatus(`Comparing scope ${index + 1} of ${pairs.length}`)
+          return compareScope(pair, yardstick)
+        })
   const { rules } = yardstick
   return {
     before: before.label,

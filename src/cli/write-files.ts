@@ -11,6 +11,7 @@ import {
 } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { disk, pathError } from '../folder/reader.js'
+import { endProgress } from './progress.js'
 
 export interface OutputFile {
   /** Absolute. */
@@ -51,6 +52,7 @@ export function writeFiles(files: readonly OutputFile[]): OutputFile[] {
       const existing = statSync(path, { throwIfNoEntry: false })
       // A device or a pipe cannot be replaced, and a folder fails here with the right reason.
       if (existing && !existing.isFile()) {
+        endProgress()
         writeFileSync(path, text)
         continue
       }

@@ -17,6 +17,7 @@ import type { InputFlags, OutputFlags } from '../flags.js'
 import { assignedNames } from '../inputs.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
+import { withProgress } from '../progress.js'
 import {
   checkScope,
   compareVersions,
@@ -182,7 +183,7 @@ export async function watch(path: string, flags: WatchFlags, problems: Diagnosti
   let first: Build | undefined
   let started: Promise<void> | undefined
   await watchInputs(async (reader, changes) => {
-    if (first) return started!.then(() => session.onSave(reader, changes))
+    if (first) return started!.then(() => withProgress(() => session.onSave(reader, changes)))
     first = await session.build(reader)
     // No save can mend wrong usage, and a path that is not there is most likely a typo.
     if (exitStatus(first.problems) === 2) throw new PromptError(first.problems)
