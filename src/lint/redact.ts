@@ -21,11 +21,17 @@ export async function redact(diagnostics: readonly Diagnostic[]): Promise<Diagno
   const safe: Diagnostic[] = []
   for (const diagnostic of diagnostics) {
     const { message, frame } = diagnostic
-    safe.push({
-      ...diagnostic,
-      message: await mask(message),
-      frame: frame && { ...frame, text: maskFragments(await mask(frame.text)) },
-    })
+    if (!frame) {
+      safe.push({ ...diagnostic, message: await mask(message) })
+      continue
+    }
+    const text = maskFragments(await mask(frame.text))
+    // A message may quote the fault lower-cased, and then no pattern knows it.
+    const fault = (line: string): string => line.slice(frame.start, frame.start + frame.length)
+    const quoting = message.replaceAll(fault(frame.text).toLowerCase(), quoted =>
+      fault(text) === fault(frame.text) ? quoted : fault(text),
+    )
+    safe.push({ ...diagnostic, message: await mask(quoting), frame: { ...frame, text } })
   }
   return safe
 }

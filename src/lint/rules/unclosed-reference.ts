@@ -2,7 +2,8 @@ import { templateIn } from '../candidates.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 
-const OPENING = /\{\{ ?([a-z][a-z0-9_]{0,63})\}?/g
+/** After a space it takes a closing brace to tell a reference from prose about braces. */
+const OPENING = /\{\{(?: (?=\w{1,64} ?\}))?([a-z][a-z0-9_]{0,63})\}?/g
 
 export const unclosedReference: Rule = ({ report }) => ({
   async passage({ text, entry, at }) {

@@ -54,7 +54,7 @@ export const volatileBeforeStable: Rule = ({ report }) => {
       const { cost, compiled } = view
       const culprits = view.plan ? inFolder(view, done) : inSavedBuild(view)
       if (culprits.length === 0) return
-      // No token is shorter than a byte, so text after this segment is too little to need a tokenizer.
+      // No token is shorter than a byte. Under half the threshold in the section and half after it needs no tokenizer.
       let bytes = 0
       const lastLong = compiled.parts.system.findLastIndex(
         ({ changes, lead, text }) =>
