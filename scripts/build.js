@@ -58,24 +58,54 @@ const library = await build({
   },
 })
 
-// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
-const cli = await build({
+// Names stay, for stack traces.
+const commonJs = {
   ...common,
-  entryPoints: ['src/cli/main.ts'],
-  outfile: 'dist/cli.cjs',
   format: 'cjs',
-  supported: { 'dynamic-import': false },
-  define: { ...common.define, 'import.meta.url': '__filename' },
-  banner: { js: '(function (require, __filename) {' },
-  footer: { js: '})' },
-  // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+}
+
+// Every run reads all of the CLI's bundle, so large packages that few runs need get files of their own.
+const APART = {
+  '@huggingface/tokenizers': 'hugging-face',
+  '@secretlint/secretlint-rule-preset-recommend': 'secretlint',
+  'gpt-tokenizer/BytePairEncodingCore': 'byte-pairs',
+  'markdown-it': 'markdown-it',
+  chokidar: 'chokidar',
+}
+const apart = await build({
+  ...commonJs,
+  entryPoints: Object.entries(APART).map(([name, out]) => ({ in: name, out })),
+  outdir: 'dist/chunks',
+  outExtension: { '.js': '.cjs' },
+  // A default import of a CommonJS file is its whole `exports`.
+  footer: { js: 'if (module.exports.default) module.exports = module.exports.default' },
+})
+const keptApart = {
+  name: 'packages in files of their own',
+  setup: bundler =>
+    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(APART).join('|')})$`) }, ({ path }) => ({
+      path: `../dist/chunks/${APART[path]}.cjs`,
+      external: true,
+    })),
+}
+
+// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
+const cli = await build({
+  ...commonJs,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  supported: { 'dynamic-import': false },
+  define: { ...common.define, 'import.meta.url': '__filename' },
+  banner: { js: '(function (require, __filename) {' },
+  footer: { js: '})' },
+  plugins: [...common.plugins, keptApart],
 })
 await writeTokenData()
-writeNotices({ outputs: { ...library.metafile.outputs, ...cli.metafile.outputs } })
+writeNotices({ outputs: { ...library.metafile.outputs, ...apart.metafile.outputs, ...cli.metafile.outputs } })
 writeCodeCache()
 
 const [schemaModule] = (

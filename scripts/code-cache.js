@@ -1,5 +1,5 @@
 // Saves V8's bytecode for the CLI, which bin/dsh-prompt.js starts from. Without it the CLI is only slower.
-import { execFileSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
@@ -17,7 +17,8 @@ export function writeCodeCache() {
   rmSync('dist/cli.cjs.cache', { force: true })
   // V8 takes the cache only under the flags that made it, and users run with none.
   const env = { ...process.env, NODE_OPTIONS: undefined }
-  for (const args of RUNS) execFileSync(process.execPath, [SELF, ...args], { env, stdio: 'pipe' })
+  // The example folder is there to be edited, so a run may well fail. It then adds less.
+  for (const args of RUNS) spawnSync(process.execPath, [SELF, ...args], { env, stdio: 'ignore' })
 }
 
 // One of those runs: it starts from the cache so far, and adds what it compiled.
