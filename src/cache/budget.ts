@@ -53,6 +53,38 @@ function settingSpan(assembly: PromptAssembly, { key, most }: Limit): Span | und
   return scope ? plan.options.locate?.('scopes', scope, key) : plan.options.locate?.(key)
 }
 
+/** How far over the budget, as a share of it, the prompt is after `count` drops. */
+interface Probe {
+  count: number
+  excess: number
+}
+
+/** After this many guesses the search halves, which bounds it when length says little about size. */
+const MOST_GUESSES = 6
+
+/** Each drop only shrinks the prompt, by about its length, so a few guesses close in on the fewest that fit. */
+function fewestDrops(
+  candidates: readonly Rendered[],
+  tooFew: Probe,
+  enough: Probe,
+  probe: (count: number) => Probe,
+): number {
+  const dropped = [0]
+  for (const { text } of candidates) dropped.push(dropped.at(-1)! + text.length)
+  for (let guesses = 0; enough.count - tooFew.count > 1; guesses++) {
+    const [low, high] = [dropped[tooFew.count]!, dropped[enough.count]!]
+    const needed = low + ((high - low) * tooFew.excess) / (tooFew.excess - enough.excess)
+    const guess =
+      guesses < MOST_GUESSES
+        ? dropped.findIndex(length => length >= needed)
+        : (tooFew.count + enough.count) >> 1
+    const tried = probe(Math.max(tooFew.count + 1, Math.min(guess, enough.count - 1)))
+    if (tried.excess > 0) tooFew = tried
+    else enough = tried
+  }
+  return enough.count
+}
+
 /** Drops as few sections as it takes for the system prompt and tools to fit, and lists them in `dropped`. */
 export async function applyBudget(
   assembly: PromptAssembly,
@@ -67,16 +99,25 @@ export async function applyBudget(
   const sections = rendered.filter(section => section.text !== '')
   const candidates = dropOrder(sections)
 
-  const excess = (count: number): { limit: Limit; size: number }[] => {
+  const sizesWithout = (count: number): { limit: Limit; size: number }[] => {
     const gone = new Set(candidates.slice(0, count))
-    const system = sections.flatMap(section => (gone.has(section) ? [] : [SEPARATOR, section.text])).slice(1)
-    return limits
-      .map(limit => ({ limit, size: limit.measure(system) + limit.measure(tools) }))
-      .filter(({ limit, size }) => size > limit.most)
+    const system: string[] = []
+    for (const section of sections)
+      if (!gone.has(section)) system.push(system.length ? SEPARATOR : '', section.text)
+    return limits.map(limit => ({ limit, size: limit.measure(system) + limit.measure(tools) }))
   }
-  if (excess(0).length === 0) return
+  const probe = (count: number): Probe => ({
+    count,
+    excess: Math.max(
+      ...sizesWithout(count).map(({ limit, size }) => (size - limit.most) / (limit.most || 1)),
+    ),
+  })
+  const none = probe(0)
+  if (none.excess <= 0) return
 
-  const still = excess(candidates.length).map(({ limit, size }) => {
+  const all = probe(candidates.length)
+  const over = all.excess > 0 ? sizesWithout(all.count).filter(({ limit, size }) => size > limit.most) : []
+  const still = over.map(({ limit, size }) => {
     const scope = provenanceOf(assembly)?.plan.scope
     const after = candidates.length > 0 ? `, even without the ${candidates.length} that may be dropped` : ''
     const message =
@@ -86,14 +127,7 @@ export async function applyBudget(
   })
   if (still.length > 0) throw new PromptError(still)
 
-  // Each drop only shrinks the prompt, so the fewest that fit can be found by halving.
-  let [tooFew, enough] = [0, candidates.length]
-  while (enough - tooFew > 1) {
-    const middle = (tooFew + enough) >> 1
-    if (excess(middle).length > 0) tooFew = middle
-    else enough = middle
-  }
-  const gone = new Set(candidates.slice(0, enough))
+  const gone = new Set(candidates.slice(0, fewestDrops(candidates, none, all, probe)))
   assembly.sections = assembly.sections.filter((_, index) => !gone.has(rendered[index]!))
   assembly.dropped = [...gone].map(section => section.name)
 }

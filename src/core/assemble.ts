@@ -3,7 +3,7 @@ import { attempt, error, fail, note, type Diagnostic } from './diagnostic.js'
 import { keySpan, type Entry } from './entry.js'
 import { isRecord } from './json.js'
 import type { Candidates, Plan } from './plan.js'
-import { PROVENANCE, type Provenance, type TracedAssembly } from './provenance.js'
+import { PROVENANCE, provenanceOf, type Provenance, type TracedAssembly } from './provenance.js'
 import { GLOBAL } from './scope.js'
 import { select, type ActivePlace, type Selection } from './selection.js'
 import { mention } from './source.js'
@@ -15,6 +15,22 @@ import { reportReference, resolveVariables, type Values } from './variable.js'
 
 const MOST_SELECTIONS = 64
 const NOTHING: Selection = { active: [], off: [], shadowed: [], completeGates: [] }
+
+/**
+ * An assembly's tools are copied on first use: that is most of its cost, and rendering never looks at them.
+ * All assemblies share these two functions, and so keep one hidden class.
+ */
+const LAZY_TOOLS: PropertyDescriptor & ThisType<PromptAssembly> = {
+  enumerable: true,
+  configurable: true,
+  get(): ToolSchema[] {
+    const provenance = provenanceOf(this)!
+    return (provenance.toolCopies ??= provenance.tools.visible.map(entry => copyTool(entry.tool)))
+  },
+  set(replacement: ToolSchema[]) {
+    provenanceOf(this)!.toolCopies = replacement
+  },
+}
 
 /** Every tool name that any scope defines outright. */
 export function definedTools(store: Store): Set<string> {
@@ -145,9 +161,11 @@ export async function assemble(
   const { scope = GLOBAL, signal } = request
   signal?.throwIfAborted()
   const plan = store.plan(scope)
-  const resolving = resolveVariables(plan.variables, { ...request, scope })
+  // A literal that opens with a spread and then gains a key is slow in V8 11, hence `Object.assign`.
+  const asked = Object.assign({}, request, { scope })
+  const resolving = resolveVariables(plan.variables, asked)
   const variables = resolving instanceof Promise ? await abortable(resolving, signal) : resolving
-  const context: ResolvedContext = { ...request, scope, variables }
+  const context: ResolvedContext = Object.assign({}, asked, { variables })
 
   const gathered = plan.toolsVary
     ? gatherTools(store, plan, context)
@@ -165,25 +183,16 @@ export async function assemble(
     selections,
     complete,
     tools: gathered.resolved,
+    toolCopies: undefined,
   }
 
   const sections = selections.section.active.map(place => toSection(place, context))
   const whole = complete && { ...sections[selections.section.active.indexOf(complete)]! }
-  let tools: ToolSchema[] | undefined
-  let assembly: TracedAssembly = {
-    sections,
-    contexts: selections.context.active.map(place => toSection(place, context)),
-    // Copied on first use: it is most of an assembly's cost, and rendering never looks at tools.
-    get tools() {
-      return (tools ??= gathered.resolved.visible.map(entry => copyTool(entry.tool)))
-    },
-    set tools(replacement) {
-      tools = replacement
-    },
-    variables,
-    dropped: [],
-    [PROVENANCE]: () => provenance,
-  }
+  const contexts = selections.context.active.map(place => toSection(place, context))
+  let assembly = Object.defineProperty({ sections, contexts }, 'tools', LAZY_TOOLS) as TracedAssembly
+  assembly.variables = variables
+  assembly.dropped = []
+  assembly[PROVENANCE] = () => provenance
 
   if (plan.listeners.length > 0 && problems.length === 0) {
     const result = await abortable(runListeners(plan, assembly, context), signal)

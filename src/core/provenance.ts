@@ -2,6 +2,7 @@ import type { Kind } from './entry.js'
 import type { Plan } from './plan.js'
 import type { ActivePlace, Selection } from './selection.js'
 import type { ResolvedTools } from './tool-set.js'
+import type { ToolSchema } from './tool.js'
 import type { AssembleContext, PromptAssembly } from './types.js'
 
 /** How an assembly came about: what reports, lifetimes and budgets need beyond its public fields. */
@@ -12,6 +13,8 @@ export interface Provenance {
   /** The `complete` section in effect. */
   readonly complete: ActivePlace | undefined
   readonly tools: ResolvedTools
+  /** What the assembly's `tools` holds, once it has been read or set. */
+  toolCopies: ToolSchema[] | undefined
 }
 
 /** A symbol key survives `{ ...assembly }` and stays out of JSON; a function keeps its content out of logs. */

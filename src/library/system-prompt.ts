@@ -108,7 +108,7 @@ export abstract class PromptLayer {
   /** Resolves a scope, by default this one, and applies its budget. Rejects with a `PromptError`. */
   async assemble(context: AssembleContext = {}): Promise<AssembledPrompt> {
     const problems: Diagnostic[] = []
-    const request = context.scope === undefined ? { ...context, scope: this.name } : context
+    const request = context.scope === undefined ? Object.assign({}, context, { scope: this.name }) : context
     const assembly = await assemble(this.#store, request, problems)
     throwIfErrors(problems)
     const { budget, options } = provenanceOf(assembly)!.plan

@@ -16,6 +16,8 @@ interface Part {
   head: string
   body: Run
   tail: string
+  /** What came before `head` last time, and the two as one run. It is nearly always the same again. */
+  joint?: { seam: string; run: Run }
 }
 
 /**
@@ -57,7 +59,10 @@ export class Incremental {
     let seam = ''
     const add = (text: string): void => {
       const part = this.parts.get(text)
-      if (part) runs.push(this.seams.get(seam + part.head), part.body)
+      if (part) {
+        if (part.joint?.seam !== seam) part.joint = { seam, run: this.seams.get(seam + part.head) }
+        runs.push(part.joint.run, part.body)
+      }
       seam = part ? part.tail : seam + text
     }
     for (const piece of pieces) {
