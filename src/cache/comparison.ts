@@ -4,7 +4,7 @@ import { partOrder, type Compiled } from './compiled.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
 import { sameBlocks } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
-import type { PartName } from './segment.js'
+import type { PartName, Segment } from './segment.js'
 
 /** One scope in two versions. A scope that is new, or gone, lacks one. */
 export interface Pair {
@@ -35,12 +35,14 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
   })
   const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
   if (!both[0].request === !both[1].request) return both
+  // One format spells out what a tools file leaves unsaid.
+ const lessDefault = (tool: Segment): Segment => ({ ...tool, text: tool.text.replace(/,"strict":false}$/, '}') })
   // A request's context is one of its messages, and nothing says which.
-  return both.map(({ parts, request, ...rest }) => ({
+  return both.map(({ parts, request, ...rest }): Compiled => ({
     ...rest,
-    parts: { ...parts, context: [], messages: [] },
+    parts: { tools: parts.tools.map(lessDefault), system: parts.system, context: [], messages: [] },
     request: request && { ...request, blocks: request.blocks.filter(({ part }) => part !== 'messages') },
-  })) as unknown as [Compiled, Compiled]
+  })) as [Compiled, Compiled]
 }
 
 function recutParts({ before, after }: Pair, byText: boolean | undefined): PartName[] {
