@@ -36,7 +36,10 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
   const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
   if (!both[0].request === !both[1].request) return both
   // One format spells out what a tools file leaves unsaid.
- const lessDefault = (tool: Segment): Segment => ({ ...tool, text: tool.text.replace(/,"strict":false}$/, '}') })
+  const lessDefault = (tool: Segment): Segment => ({
+    ...tool,
+    text: tool.text.replace(/,"strict":false}$/, '}'),
+  })
   // A request's context is one of its messages, and nothing says which.
   return both.map(({ parts, request, ...rest }): Compiled => ({
     ...rest,

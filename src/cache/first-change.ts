@@ -25,6 +25,8 @@ export interface FirstChange extends Trace {
   /** The version that `section` and the trace belong to: `before` only for something removed. */
   side: 'before' | 'after'
   cause: Cause
+  /** For a change of order, what stood here before. */
+  displaced?: string
 }
 
 type Blame = Omit<FirstChange, 'part' | 'offset'>
@@ -96,7 +98,7 @@ function blame(part: PartName, before: readonly Segment[], after: readonly Segme
 
   const oldStays = after.some(segment => segment.name === old.name)
   const nowWasThere = before.some(segment => segment.name === now.name)
-  if (oldStays && nowWasThere) return whole(now, 'after', 'section-order')
+  if (oldStays && nowWasThere) return { ...whole(now, 'after', 'section-order'), displaced: old.name }
   if (nowWasThere) return whole(old, 'before', 'section-removed')
   // One name gone and one new in its place is a rename; if they start alike, the edit is what broke the cache.
   if (!oldStays && part !== 'tools' && commonPrefix(old.text, now.text) > 0)

@@ -35,5 +35,6 @@ export async function printDiagnostics(
 ): Promise<void> {
   if (diagnostics.length === 0 && stream === 'stderr') return
   const { formatDiagnostics } = await import('../report/diagnostics.js')
-  await print(stream, formatDiagnostics(tidy(diagnostics), reporter, styleOf(stream)))
+  const { redact } = await import('../report/redact.js')
+  await print(stream, formatDiagnostics(await redact(tidy(diagnostics)), reporter, styleOf(stream)))
 }

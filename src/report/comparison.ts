@@ -82,8 +82,9 @@ export function describeCause(change: TokenChange, isRequest: boolean, quote: Qu
   if (cause === 'variable') return `the value of ${quote(`{{${variable}}}`)}, in ${subject}`
   if (cause === 'whitespace') return `${history}white space only, in ${subject}`
   if (cause === 'key-order') return `${history}the same keys in another order, in ${inside}`
-  if (cause === 'tool-order') return `the tools are in another order: ${name} now comes here`
-  if (cause === 'section-order') return `${history}${subject} now comes here`
+  const swap = `now comes before ${quote(change.displaced ?? '')}`
+  if (cause === 'tool-order') return `the tools are in another order: ${name} ${swap}`
+  if (cause === 'section-order') return `${history}${subject} ${swap}`
   if (change.side === 'before') return `${history}${subject} was removed`
   if (cause === 'section-added') return `${history}${subject} was added`
   return `${history}in ${inside}`

@@ -142,8 +142,9 @@ export function lineDiff(
 
 /** Shortens the long unchanged stretches of a line to what lies near a change. */
 export function elide({ sign, runs }: DiffLine, reach: number, most: number): Run[] {
-  const head = (text: string, count: number): string => text.slice(0, count).replace(/\p{Cs}$/u, '')
-  const tail = (text: string): string => text.slice(-reach).replace(/^\p{Cs}/u, '')
+  const head = (text: string, count: number): string =>
+    text.slice(0, count).replace(/(?<= )[^ ]{1,12}$|\p{Cs}$/u, '')
+  const tail = (text: string): string => text.slice(-reach).replace(/^[^ ]{1,12}(?= )|^\p{Cs}/u, '')
   const hasMark = runs.some(run => run.changed)
   return runs.map(({ text, changed }, index) => {
     if (changed || (!hasMark && sign !== ' '))

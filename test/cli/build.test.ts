@@ -312,3 +312,20 @@ describe('the process', () => {
     })
   })
 })
+
+it('names an output file that no scope builds any more, and leaves it', () => {
+  const dir = project({ 'prompts/a.md': 'One', 'built/gone.txt': 'Old', 'built/notes.md': 'Mine' })
+  const { status, stderr } = run(dir, ['build', '--all-scopes', '--out-dir', 'built'])
+  expect([status, stderr.match(/.*stale-output/g)]).toEqual([
+    0,
+    ['built/gone.txt:1:1  warning  stale-output'],
+  ])
+  expect(readFileSync(join(dir, 'built/gone.txt'), 'utf8')).toBe('Old')
+})
+
+it('masks a credential on the line that a code frame quotes', () => {
+  const { stderr } = run(project({ 'prompts/a.md': `Use ghp_${'a1B2c3D4e'.repeat(4)} for {{typo}}` }), [
+    'build',
+  ])
+  expect(stderr).toMatch(/Use \*+ for \{\{typo\}\}/)
+})

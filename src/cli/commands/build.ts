@@ -1,6 +1,7 @@
+import { dirname, extname, join } from 'node:path'
 import { commonPrefix } from '../../cache/first-change.js'
-import { error, fail, hasErrors, note, type Diagnostic } from '../../core/diagnostic.js'
-import { displayPath } from '../../folder/reader.js'
+import { error, fail, hasErrors, note, warning, type Diagnostic } from '../../core/diagnostic.js'
+import { disk, displayPath } from '../../folder/reader.js'
 import { unusedValues } from '../../folder/target.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { assignedNames, openInput } from '../inputs.js'
@@ -26,6 +27,27 @@ function compare({ path, text }: OutputFile, current: Buffer | undefined): Diagn
   return [error('out-of-date', message, { source, offset: commonPrefix(saved, text) })]
 }
 
+/** A removed scope leaves its file behind, where a program could go on loading it. It may be someone else's, so it stays. */
+function leftovers(files: readonly OutputFile[]): Diagnostic[] {
+  const written = new Set(files.map(({ path }) => path))
+  const extension = extname(files[0]!.path)
+  const folders = new Set([...written].flatMap(path => [dirname(path), path.slice(0, -extension.length)]))
+  return [...folders]
+    .flatMap(folder =>
+      disk.resolve(folder)?.kind === 'directory'
+        ? disk.list(folder).map(({ name }) => join(folder, name))
+        : [],
+    )
+    .filter(path => extname(path) === extension && !written.has(path))
+    .map(path =>
+      warning(
+        'stale-output',
+        'No scope builds this file. If its scope was removed, delete it.',
+        displayPath(path),
+      ),
+    )
+}
+
 export async function build(path: string, flags: BuildFlags, problems: Diagnostic[]): Promise<void> {
   checkOutputFlags(flags)
   const toFiles = flags.out !== undefined || flags.outDir !== undefined
@@ -46,4 +68,5 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
       files.flatMap(file => compare(file, currentBytes(file.path))),
     )
   else writeFiles(files)
+  if (flags.allScopes) note(problems, leftovers(files))
 }

@@ -1,7 +1,7 @@
 import { diagnosticsOf, error, hasErrors, tidy, type Diagnostic } from '../../core/diagnostic.js'
 import { unusedValues, type Target } from '../../folder/target.js'
 import { lintTarget, type LintResult } from '../../lint/lint.js'
-import { redact } from '../../lint/redact.js'
+
 import type { Reporter } from '../../report/reporters.js'
 import { finish, plural, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
@@ -45,7 +45,7 @@ export async function lint(
   const found = [...opening, ...results.map(result => result.diagnostics)].flat()
   if (!hasErrors(found)) found.push(...unusedValues(assignedNames(flags), targets))
 
-  const diagnostics = await redact(tidy(found))
+  const diagnostics = tidy(found)
   process.exitCode = exitStatus(diagnostics)
   const warnings = diagnostics.filter(({ severity }) => severity === 'warning').length
   if (warnings > (flags.maxWarnings ?? Infinity)) {

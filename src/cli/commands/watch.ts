@@ -11,6 +11,7 @@ import { plainDiagnostics } from '../../report/diagnostics.js'
 import { toJson } from '../../report/json.js'
 import { assumptionLines, scopeList } from '../../report/pretty-comparison.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../../report/pretty-watch.js'
+import { redact } from '../../report/redact.js'
 import { finish, visible, wrap } from '../../report/terminal.js'
 import { BUILT_IN_TOKENIZERS } from '../../tokens/load.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
@@ -104,7 +105,10 @@ class Session {
 
   async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
     if (this.flags.json)
-      return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(tidy(problems)) }, 0))
+      return print(
+        'stdout',
+        toJson({ event: 'error', diagnostics: plainDiagnostics(await redact(tidy(problems))) }, 0),
+      )
     await print('stdout', finish(heading))
     await printDiagnostics(problems, this.flags.reporter)
     await print(

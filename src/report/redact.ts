@@ -1,10 +1,10 @@
 import type { Diagnostic } from '../core/diagnostic.js'
-import { findCredentials } from '../folder/credentials.js'
 
 const LONG_RUN = /[\w+/=-]{32,}/g
 
 /** Keeps the length, so that a frame's carets stay in place. */
 async function mask(text: string): Promise<string> {
+  const { findCredentials } = await import('../folder/credentials.js')
   let masked = ''
   for (const { start, end } of await findCredentials(text))
     masked += text.slice(masked.length, start) + '*'.repeat(end - start)
