@@ -69,18 +69,24 @@ function kindOf(entry: { isFile(): boolean; isDirectory(): boolean; isSymbolicLi
         : 'other'
 }
 
+/** Most files fit, so one is read without first asking its size. */
+const scratch = Buffer.allocUnsafeSlow(64 * 1024)
+
 /** Reads to the end, but never past the limit: a pipe or a device has no size to check first. */
 export function readDescriptor(descriptor: number, path: string): Uint8Array {
-  const { size } = fstatSync(descriptor)
-  if (size > LIMITS.fileBytes) refuseLargeFile(path)
-  let buffer = Buffer.allocUnsafe(size + 1)
+  let buffer = scratch
   let length = 0
   for (let count; (count = readSync(descriptor, buffer, length, buffer.length - length, null)) > 0;) {
     length += count
-    if (length > LIMITS.fileBytes) refuseLargeFile(path)
-    if (length === buffer.length) buffer = Buffer.concat([buffer], length * 2 + 65536)
+    if (length < buffer.length && length <= LIMITS.fileBytes) continue
+    const { size } = fstatSync(descriptor)
+    if (Math.max(size, length) > LIMITS.fileBytes) refuseLargeFile(path)
+    buffer = Buffer.concat([buffer], size >= length ? size + 1 : length * 2)
   }
-  return buffer.subarray(0, length)
+  if (buffer !== scratch) return buffer.subarray(0, length)
+  const bytes = Buffer.allocUnsafe(length)
+  scratch.copy(bytes, 0, 0, length)
+  return bytes
 }
 
 export const disk: Reader = {

@@ -48,9 +48,9 @@ function list(node: YamlNode, key: string): string[] {
 }
 
 function pairs(items: readonly YamlNode[]): [key: YamlNode, value: YamlNode][] {
-  return items.flatMap((item, index) =>
-    index % 2 ? [] : [[item, items[index + 1]!] as [YamlNode, YamlNode]],
-  )
+  const found: [YamlNode, YamlNode][] = []
+  for (let index = 0; index < items.length; index += 2) found.push([items[index]!, items[index + 1]!])
+  return found
 }
 
 function isQuoted({ at }: YamlNode): boolean {
@@ -125,6 +125,12 @@ function scopeFolder(path: string, scopes: readonly string[]): string {
   return folders.find(folder => path.slice(0, folder.length).toLowerCase() === folder.toLowerCase()) ?? ''
 }
 
+function nameFromPath(path: string, scopes: readonly string[]): string {
+  // macOS may hand back decomposed names.
+  const stem = path.normalize().replace(SECTION_EXTENSION, '')
+  return stem.slice(scopeFolder(stem, scopes).length)
+}
+
 /** Reads a section file. A key that is wrong goes to `problems` and is left unset, so that the rest is still checked. */
 export function readSectionFile(source: Source, path: string, problems: Diagnostic[]): SectionFile {
   const fence = findFence(source)
@@ -149,12 +155,8 @@ export function readSectionFile(source: Source, path: string, problems: Diagnost
 
   const set = fields as Partial<SectionFile>
   const offset = skipBlankLines(source.text, fence?.end ?? 0)
-  // macOS may hand back decomposed names.
-  const stem = path.normalize().replace(SECTION_EXTENSION, '')
-  return {
-    ...set,
-    name: set.name ?? stem.slice(scopeFolder(stem, set.scope?.length ? set.scope : [GLOBAL]).length),
-    text: source.text.slice(offset).trimEnd(),
-    origin: { path, body: { source, offset }, keys },
-  }
+  set.name ??= nameFromPath(path, set.scope?.length ? set.scope : [GLOBAL])
+  set.text = source.text.slice(offset).trimEnd()
+  set.origin = { path, body: { source, offset }, keys }
+  return set as SectionFile
 }
