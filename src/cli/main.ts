@@ -125,4 +125,9 @@ program
     run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
   )
 
+// All output has been awaited. A natural exit would first finish garbage collection that nothing needs.
+program.hook('postAction', (_, command) => {
+  if (command.name() !== 'watch') process.exit()
+})
+
 void program.parseAsync()

@@ -85,7 +85,8 @@ class Files {
         result: attempt(problems, () => read(toSource(bytes, file, confidential), problems)),
         problems,
       }
-      parses.set(bytes, parsed)
+      // The disk never gives the same array twice, and weak entries slow the garbage collector.
+      if (this.place.reader !== disk) parses.set(bytes, parsed)
     }
     note(this.problems, parsed.problems)
     return parsed.result as T | undefined

@@ -34,9 +34,15 @@ export function finish(lines: readonly string[]): string {
   return lines.map(line => `${inert(line).trimEnd()}\n`).join('')
 }
 
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[\d+m/g
+/** Anything but ASCII and the reports' own symbols. Only these need string-width, which is slow to load. */
+const WIDE_OR_ODD = /[^ -~·×–…→─█-▏░]/
+
 /** Columns on screen, colours aside. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text)
+  const plain = text.replace(COLOUR, '')
+  return WIDE_OR_ODD.test(plain) ? stringWidth(text) : plain.length
 }
 
 /** The start of plain text, or with `keep: 'end'` its end, in at most `width` columns. */
