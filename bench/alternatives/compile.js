@@ -4,12 +4,13 @@ import glob from 'fast-glob'
 import matter from 'gray-matter'
 import { harnessRegistry } from './registry.js'
 
-/** A prompt folder's text, with no checks beyond those of the libraries. */
-export async function compile(folder) {
-  const sections = glob.sync('**/*.md', { cwd: folder }).map(file => {
-    const { data, content } = matter(readFileSync(`${folder}/${file}`, 'utf8'))
-    return { name: data.name, order: data.order, text: content.trim() }
-  })
-  const registry = await harnessRegistry(sections, JSON.parse(readFileSync(`${folder}/vars.json`, 'utf8')))
+/** A prompt folder's text, with no checks beyond those of the libraries. `read` may be async. */
+export async function compile(folder, read = readFileSync) {
+  const sections = []
+  for (const file of glob.sync('**/*.md', { cwd: folder })) {
+    const { data, content } = matter(await read(`${folder}/${file}`, 'utf8'))
+    sections.push({ name: data.name, order: data.order, text: content.trim() })
+  }
+  const registry = await harnessRegistry(sections, JSON.parse(await read(`${folder}/vars.json`, 'utf8')))
   return renderPrompt(await registry.assemble())
 }

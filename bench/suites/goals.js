@@ -41,15 +41,18 @@ export async function build(options) {
     const { cwd } = makeProject(options, { count })
     const programs = [
       [BIN, 'build'],
+      [benchFile('alternatives/build.js'), 'prompts', '--async'],
       [benchFile('alternatives/build.js'), 'prompts'],
       [benchFile('empty.cjs')],
     ]
-    const [ours, theirs, node] = await race(
+    const [ours, awaiting, blocking, node] = await race(
       programs.map(args => command(cwd, args)),
       options.rounds,
     )
-    checkSame('build', ours, theirs)
-    report(`${sections(count)} (an empty Node script: ${duration(node.time)})`, ours, theirs, goal)
+    for (const [reads, theirs] of Object.entries({ async: awaiting, synchronous: blocking })) {
+      checkSame('build', ours, theirs)
+      report(`${sections(count)}; ${reads} reads (Node alone: ${duration(node.time)})`, ours, theirs, goal)
+    }
   }
 }
 
