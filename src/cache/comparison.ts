@@ -2,7 +2,7 @@ import type { TokenCounter } from '../core/token-counter.js'
 import type { CacheRules } from '../providers/types.js'
 import { partOrder, type Compiled } from './compiled.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
-import { sameBlocks } from './reuse.js'
+import { sameMarkers } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
 import type { PartName, Segment } from './segment.js'
 
@@ -64,8 +64,7 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
   const [before, after] = comparable(pair)
   const prefix = comparePrefix(pair, yardstick)
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
-  const isRemarked = (): boolean =>
-    rules.markers && !byText && !before.request && !sameBlocks(before, after, rules)
+  const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
   return {
     ...pair,
     ...prefix,

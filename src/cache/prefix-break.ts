@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import type { TokenCounter } from '../core/token-counter.js'
+import { namedProvider } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
 import { partOrder, type Compiled } from './compiled.js'
 import { firstChange, type Cause, type FirstChange } from './first-change.js'
 import { reuseOf, type Reuse } from './reuse.js'
 import { piecesOf, type PartName, type Segment } from './segment.js'
 
-/** The first change, with its tokens. Another model is a change before all parts. */
+/** The first change, with its tokens. Another model or provider is a change before all parts. */
 export interface TokenChange extends Omit<FirstChange, 'part' | 'cause' | 'section'> {
   part: PartName | 'model'
   cause: Cause | 'model'
@@ -57,9 +58,14 @@ function byteOffset(segments: readonly Segment[], offset: number): number {
 }
 
 function modelChange(before: Compiled, after: Compiled): TokenChange | undefined {
-  const [old, now] = [before.options.model, after.options.model]
-  if (old === undefined || now === undefined || old === now) return undefined
-  const { at = after.options.locate?.('model'), path } = after.request?.model ?? {}
+  const named = ({ options }: Compiled): Record<'model' | 'provider', string | undefined> => ({
+    model: options.model,
+    provider: namedProvider(options),
+  })
+  const [old, now] = [named(before), named(after)]
+  const key = (['model', 'provider'] as const).find(each => old[each] && now[each] && old[each] !== now[each])
+  if (!key) return undefined
+  const { at = after.options.locate?.(key), path } = after.request?.model ?? {}
   return {
     part: 'model',
     cause: 'model',
@@ -67,8 +73,8 @@ function modelChange(before: Compiled, after: Compiled): TokenChange | undefined
     offset: 0,
     token: 0,
     byte: 0,
-    before: old,
-    after: now,
+    before: old[key]!,
+    after: now[key]!,
     at,
     path,
   }

@@ -3,7 +3,7 @@ import { spanIn, templateOf, type Entry } from '../core/entry.js'
 import { provenanceOf } from '../core/provenance.js'
 import type { Selection } from '../core/selection.js'
 import type { Compiled } from './compiled.js'
-import { segmentAt, textOf, type PartName, type Segment } from './segment.js'
+import { segmentAt, textOf, type PartName, type Segment, type Stretch } from './segment.js'
 
 /** What became of one section, tool or message. */
 export interface SegmentChange {
@@ -68,7 +68,21 @@ function joined(part: PartName, segments: readonly Segment[]): Segment[] {
     const { index, within } = segmentAt(segments, offset)
     return segments[index]!.trace(within)
   }
-  return [{ name: part, lead: '', text: textOf(segments), changes: 'never', prefix: 'never', trace }]
+  const stretches = (): Stretch[] => {
+    let end = 0
+    return segments.flatMap(segment => {
+      const base = end + segment.lead.length
+      end = base + segment.text.length
+      return (segment.stretches?.() ?? []).map(each => ({
+        ...each,
+        start: base + each.start,
+        end: base + each.end,
+      }))
+    })
+  }
+  return [
+    { name: part, lead: '', text: textOf(segments), changes: 'never', prefix: 'never', trace, stretches },
+  ]
 }
 
 function entryKey({ scope, name }: Entry): string {
@@ -94,7 +108,6 @@ function offSegments(compiled: Compiled, other: Compiled, part: 'system' | 'cont
         changes: 'never',
         prefix: 'never',
         trace,
-        stretches: () => [],
       },
     ]
   })

@@ -49,7 +49,7 @@ export interface Segment {
   trace(offset: number): Trace
 }
 
-export const CONTEXT_HEADER = '(header)'
+const CONTEXT_HEADER = '(header)'
 
 export function piecesOf(segments: readonly Segment[]): string[] {
   const pieces: string[] = []

@@ -71,11 +71,6 @@ export function valueFiles({ vars = [], var: assignments = [] }: InputFlags): st
   return [...vars.filter(path => path !== '-'), ...named].map(path => resolve(path))
 }
 
-/** The names given with `--var` and `--var-file`. */
-export function assignedNames(flags: InputFlags): string[] {
-  return (flags.var ?? []).flatMap(({ name }) => name ?? [])
-}
-
 export interface Readers {
   target: Reader
   /** For the files that the variable flags name. */

@@ -36,5 +36,5 @@ export async function printDiagnostics(
   if (diagnostics.length === 0 && stream === 'stderr') return
   const { formatDiagnostics } = await import('../report/diagnostics.js')
   const { redact } = await import('../report/redact.js')
-  await print(stream, formatDiagnostics(await redact(tidy(diagnostics)), reporter, styleOf(stream)))
+  await print(stream, formatDiagnostics(redact(tidy(diagnostics)), reporter, styleOf(stream)))
 }

@@ -55,8 +55,10 @@ addInputFlags(program.command('diff'), 'all')
       .choices(['pretty', 'markdown', 'json'])
       .default('pretty'),
   )
+  .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
   .option('--exit-code', 'fail if the output changed')
   .option('--min-shared <percent>', 'fail if a scope keeps less of its prefix', percent)
+  .option('--min-reused <percent>', 'fail if the provider reuses less of a changed scope', percent)
   .addHelpText(
     'after',
     examples(
@@ -96,6 +98,7 @@ addInputFlags(program.command('lint'), 'all')
   .description('check for errors, leaked secrets and faults that defeat the cache')
   .argument('[targets...]', TARGET, ['prompts'])
   .addOption(reporterOption('how to print findings'))
+  .addOption(new Option('--json', 'the same as --reporter json').implies({ reporter: 'json' }))
   .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
   .addHelpText(
     'after',

@@ -1,5 +1,6 @@
 import {
-  chmodSync,
+  accessSync,
+  constants,
   mkdirSync,
   readdirSync,
   renameSync,
@@ -13,44 +14,82 @@ import { dirname, join, resolve } from 'node:path'
 import { fail } from '../core/diagnostic.js'
 import { displayPath, pathError } from '../folder/reader.js'
 import { visible } from '../report/terminal.js'
-import { realLocation, temporaryBeside, writeFiles } from './write-files.js'
+import { deferSignals, inherit, realLocation, temporaryBeside } from './write-files.js'
 
-/** One rename makes the whole folder appear. */
-function stageAndRename(real: string, files: ReadonlyMap<string, string>, existing: Stats | undefined): void {
-  mkdirSync(dirname(real), { recursive: true })
-  const staged = temporaryBeside(real)
-  mkdirSync(staged)
+type Files = ReadonlyMap<string, string>
+
+/** One name for every run, so that making it is also a lock. */
+const STAGE_INSIDE = '.dsh-prompt-new.tmp'
+
+function refuse(path: string, state: string): never {
+  return fail(
+    'unwritable-path',
+    `${displayPath(path)} ${state}, and nothing is overwritten. Name a new folder.`,
+  )
+}
+
+/** The hidden names in a folder, which may hold nothing else. */
+function checkEmpty(real: string): string[] {
+  const names = readdirSync(real)
+  return names.some(name => name[0] !== '.') ? refuse(real, 'is not empty') : names
+}
+
+/** Writes the files to the new folder `stage`, for `publish` to move into place. */
+function withStaged(stage: string, files: Files, publish: () => void): void {
+  mkdirSync(stage)
   try {
-    for (const [name, text] of files) writeFileSync(join(staged, name), text, { flag: 'wx' })
-    if (existing) {
-      chmodSync(staged, existing.mode)
-      rmdirSync(real)
-    }
-    renameSync(staged, real)
+    for (const [name, text] of files) writeFileSync(join(stage, name), text, { flag: 'wx' })
+    publish()
   } finally {
-    rmSync(staged, { recursive: true, force: true })
+    rmSync(stage, { recursive: true, force: true })
   }
 }
 
-/** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
-export function writeNewFolder(path: string, files: ReadonlyMap<string, string>): void {
-  const real = realLocation(resolve(path))
-  try {
-    const existing = statSync(real, { throwIfNoEntry: false })
-    const names = existing?.isDirectory() ? readdirSync(real) : []
-    if (existing && (!existing.isDirectory() || names.some(name => name[0] !== '.'))) {
-      const state = existing.isDirectory() ? 'is not empty' : 'is a file'
-      fail(
-        'unwritable-path',
-        `${displayPath(resolve(path))} ${state}, and nothing is overwritten. Name a new folder.`,
-      )
+/** One rename makes the whole folder appear. */
+function writeBeside(real: string, files: Files, existing: Stats | undefined): void {
+  mkdirSync(dirname(real), { recursive: true })
+  const stage = temporaryBeside(real)
+  withStaged(stage, files, () => {
+    if (existing) {
+      inherit(stage, existing)
+      rmdirSync(real)
     }
-    // A folder that holds something, that a shell stands in or that is a mount point cannot be swapped for another.
-    const mustStay =
-      existing &&
-      (names.length > 0 || real === realLocation(resolve()) || existing.dev !== statSync(dirname(real)).dev)
-    if (mustStay) writeFiles([...files].map(([name, text]) => ({ path: join(real, name), text })))
-    else stageAndRename(real, files, existing)
+    renameSync(stage, real)
+  })
+}
+
+function writeInside(real: string, files: Files): void {
+  const stage = join(real, STAGE_INSIDE)
+  try {
+    withStaged(stage, files, () => {
+      checkEmpty(real)
+      for (const name of files.keys()) renameSync(join(stage, name), join(real, name))
+    })
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== 'EEXIST') throw cause
+    fail('unwritable-path', `Another run is writing there. If none is, delete ${displayPath(stage)}.`)
+  }
+}
+
+/** Not a folder that a shell stands in, a mount point, or one whose parent is locked. */
+function canBeSwapped(real: string, { dev }: Stats): boolean {
+  try {
+    accessSync(dirname(real), constants.W_OK)
+  } catch {
+    return false
+  }
+  return real !== realLocation(resolve()) && dev === statSync(dirname(real)).dev
+}
+
+/** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
+export function writeNewFolder(path: string, files: Files): void {
+  deferSignals()
+  try {
+    const real = realLocation(resolve(path))
+    const existing = statSync(real, { throwIfNoEntry: false })
+    if (existing && !existing.isDirectory()) refuse(real, 'is a file')
+    if (existing && (checkEmpty(real).length > 0 || !canBeSwapped(real, existing))) writeInside(real, files)
+    else writeBeside(real, files, existing)
   } catch (cause) {
     throw pathError('write', resolve(path), cause)
   }

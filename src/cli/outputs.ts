@@ -22,7 +22,9 @@ export interface Output {
 type Flags = InputFlags & OutputFlags
 const PARTS: Partial<Record<BuildFormat, PartName[]>> = { text: ['system'], context: ['context'] }
 
-export function checkOutputFlags({ allScopes, outDir }: OutputFlags): void {
+export function checkOutputFlags({ allScopes, out, outDir }: OutputFlags): void {
+  if (out === '-') fail('usage', '--out takes a file. Without it, the build goes to stdout.')
+  if (out?.endsWith('/')) fail('usage', '--out takes a file. For a folder, use --out-dir.')
   if (allScopes && !outDir) fail('usage', '--all-scopes writes a file for each scope, so it needs --out-dir.')
 }
 

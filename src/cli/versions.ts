@@ -2,8 +2,10 @@ import { resolve } from 'node:path'
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
 import type { Compiled } from '../cache/compiled.js'
 import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js'
+import type { VariableDeclaration } from '../core/options.js'
+import { scopeName } from '../core/scope.js'
 import { suggest } from '../core/suggest.js'
-import { disk, type Reader } from '../folder/reader.js'
+import { disk, displayPath, type Reader } from '../folder/reader.js'
 import type { Target } from '../folder/target.js'
 import { cacheRules } from '../providers/rules.js'
 import type { ComparisonReport } from '../report/comparison.js'
@@ -22,6 +24,11 @@ export interface Version {
   base?: ComparisonReport['base']
 }
 
+/** Whether an argument that could also be a git revision names something on disk, which wins. */
+export function isPath(argument: string): boolean {
+  return argument !== '' && disk.resolve(resolve(argument)) !== undefined
+}
+
 /** Compiles every scope, or just the flags' scope if the target has it. Errors go to `problems`. */
 export async function loadVersion(
   path: string,
@@ -33,6 +40,7 @@ export async function loadVersion(
   try {
     const target = (version.target = await openInput(path, flags, problems, readers))
     version.label = target.path
+    if (flags.scope !== undefined) scopeName(flags.scope)
     // A finished prompt or a request has no scopes of its own, and stands for whichever is asked for.
     const isScoped = target.kind !== 'text' && target.kind !== 'request'
     for (const scope of target.scopes) {
@@ -55,25 +63,47 @@ export async function loadRevision(
   flags: InputFlags,
   problems: Diagnostic[],
 ): Promise<Version> {
-  const reader = (await import('../folder/git-reader.js')).openRevision(revision, resolve(path))
+  const { openRevision } = await import('../folder/git-reader.js')
+  const reader = openRevision(revision, resolve(path))
   const unusable = (base: Version['base'], message: string): Version => {
     problems.push(warning(`base-${base}`, `${message} Any gate is skipped.`))
     return { label: revision, scopes: new Map(), base }
   }
-  if (!reader?.resolve(resolve(path)))
+  if (!reader?.resolve(resolve(path))) {
+    // A link that git does not track may lead to a folder that it does.
+    const real = disk.resolve(resolve(path))?.path
+    if (reader && real && reader.resolve(real))
+      return loadRevision(revision, displayPath(real), flags, problems)
     return unusable('absent', `${path} is not in ${revision}, so all of it is new.`)
+  }
 
   // A values file that the revision tracks is part of that version; any other serves both.
-  const values: Pick<Reader, 'read'> = { read: file => (reader.resolve(file) ? reader : disk).read(file) }
+  const values: Pick<Reader, 'read'> = { read: file => (reader.tracks(file) ? reader : disk).read(file) }
   const found: Diagnostic[] = []
   const version = await loadVersion(path, flags, found, { target: reader, values })
+  const fatal = found.find(({ code }) => code === 'unknown-revision' || code === 'usage')
+  if (fatal) fail(fatal.code, fatal.message)
   const first = found.find(({ severity }) => severity === 'error')
   if (!first) return { ...version, label: revision }
-  if (first.code === 'unknown-revision' || first.code === 'usage') fail(first.code, first.message)
   if (first.code === 'empty-folder')
     return unusable('absent', `${path} has no prompt in ${revision}, so all of it is new.`)
   const where = first.file ? ` at ${first.file}:${first.line}` : ''
   return unusable('broken', `${path} does not build in ${revision} (${first.code}${where}).`)
+}
+
+/** `before` with the examples that `after` declares. An example is never built, so editing one changes nothing. */
+async function withExamplesOf(after: Version, before: Version): Promise<Version> {
+  const [old, examples] = [before, after].map(({ target }) => target?.folder?.settings.variables)
+  const differs = ([name, { example }]: [string, VariableDeclaration]): boolean =>
+    !!old?.[name] && old[name].example !== example
+  if (!Object.entries(examples ?? {}).some(differs)) return before
+  const scopes = new Map<string, Compiled>()
+  for (const [name, compiled] of before.scopes) {
+    const problems: Diagnostic[] = []
+    const again = await before.target!.compile(compiled.scope, { standIns: true, examples }, problems)
+    scopes.set(name, hasErrors(problems) ? compiled : again)
+  }
+  return { ...before, scopes }
 }
 
 /** Fails for a scope that neither version has. */
@@ -88,7 +118,8 @@ export function checkScope(
 }
 
 /** Scopes pair up by name. A file that holds one scope is compared with that scope alone. */
-export function pairScopes(before: Version, after: Version): Pair[] {
+export async function pairScopes(earlier: Version, after: Version): Promise<Pair[]> {
+  const before = await withExamplesOf(after, earlier)
   const [old, now] = [before, after].map(({ target, scopes }) =>
     target && target.kind !== 'folder' && target.kind !== 'section' ? [...scopes.keys()] : undefined,
   )
@@ -110,11 +141,8 @@ export async function yardstickFor(before: Version, after: Version): Promise<Yar
   return { rules, counter: await loadCounter(rules.tokenizer), byText: !!old && family(old) !== family(now) }
 }
 
-export async function compareVersions(
-  before: Version,
-  after: Version,
-  pairs: readonly Pair[],
-): Promise<ComparisonReport> {
+export async function compareVersions(before: Version, after: Version): Promise<ComparisonReport> {
+  const pairs = await pairScopes(before, after)
   const yardstick = await yardstickFor(before, after)
   const scopes =
     before.base === 'broken'
@@ -130,6 +158,6 @@ export async function compareVersions(
     base: before.base,
     scopes,
     rules,
-    masks: await Masks.of(scopes),
+    masks: new Masks(scopes),
   }
 }

@@ -8,6 +8,23 @@ import type { SectionInput } from './types.js'
 export type Kind = 'section' | 'context'
 export const DEFAULT_PRIORITY = 10
 
+/** The frontmatter's keys, which are also fields of `section()`. */
+export const SECTION_KEYS = [
+  'name',
+  'order',
+  'scope',
+  'complete',
+  'kind',
+  'interpolate',
+  'when',
+  'unless',
+  'requires',
+  'cacheable',
+  'priority',
+  'description',
+  'lintIgnore',
+] as const
+
 /** Where a section file's parts stand. */
 export interface Origin {
   /** Relative to the folder. */

@@ -8,7 +8,7 @@ import type { PromptAssembly } from './types.js'
 import { reportReference, type Values, type Variable } from './variable.js'
 
 export const SEPARATOR = '\n\n'
-export const DEFAULT_CONTEXT_HEADER = 'Runtime context as of now. It replaces any earlier runtime context.'
+const DEFAULT_CONTEXT_HEADER = 'Runtime context as of now. It replaces any earlier runtime context.'
 
 /** Past this many, more faults in templates tell the reader nothing and only cost memory. */
 const MOST_PROBLEMS = 10_000
@@ -78,6 +78,11 @@ export function reportTemplate(
 
 /** Renders each of an assembly's sections, or contexts. One with a problem comes back empty. */
 export function renderEach(assembly: PromptAssembly, kind: Kind, problems: Diagnostic[]): Rendered[] {
+  if (!Array.isArray(assembly?.sections))
+    fail(
+      'invalid-assembly',
+      "This is no assembly. Give the result of `await assemble()`, or a step's `assembly`.",
+    )
   const provenance = provenanceOf(assembly)
   const places = placesOf(provenance, kind)
   const values = assembly.variables

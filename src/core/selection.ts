@@ -2,7 +2,7 @@ import type { Entry } from './entry.js'
 import { byOrder } from './order.js'
 
 /** Stands among a section's condition variables for a tool set that a function provides. */
-export const PROVIDED_TOOLS = '#tools'
+const PROVIDED_TOOLS = '#tools'
 
 /** An entry with the order that it ends up with. */
 export interface Place {

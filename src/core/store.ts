@@ -1,5 +1,6 @@
 import { byCodeUnit, fail, PromptError, throwIfErrors } from './diagnostic.js'
 import { keySpan, toEntry, type Entry, type Kind } from './entry.js'
+import { BUDGET_KEYS, checkRegistryKeys } from './known-keys.js'
 import type { Budget, SystemPromptOptions } from './options.js'
 import { makePlan, type Plan } from './plan.js'
 import { GLOBAL, scopeChain, scopeName } from './scope.js'
@@ -22,7 +23,7 @@ export class Layer {
 
 /** No size is greater than `NaN`, so such a budget would silently be none. */
 function checkBudget(budget: Budget): void {
-  for (const key of ['maxTokens', 'maxBytes'] as const) {
+  for (const key of BUDGET_KEYS) {
     const most = budget[key]
     if (most === undefined || (typeof most === 'number' && most >= 1)) continue
     fail('invalid-settings', `${key} must be a number, 1 or more.`)
@@ -40,6 +41,8 @@ export class Store {
   readonly #plans = new Map<string, Plan>()
 
   constructor(options: SystemPromptOptions = {}) {
+    // A settings file has been checked against its schema, and holds more.
+    if (!options.locate) checkRegistryKeys(options)
     throwIfErrors(checkToolOrder(options))
     checkBudget(options)
     const scopes = Object.entries(options.scopes ?? {}).map(([name, settings]) => {

@@ -34,7 +34,7 @@ export const MOST_FAULTS = 100
 const RAW_OPEN = '{{#raw}}'
 const RAW_CLOSE = '{{/raw}}'
 const GROUP = /\{\{([^{}]*)\}\}/y
-export const KEEP_BRACES = `For literal braces, wrap them in ${RAW_OPEN}…${RAW_CLOSE} or set "interpolate: false".`
+const KEEP_BRACES = `For literal braces, wrap them in ${RAW_OPEN}…${RAW_CLOSE} or set "interpolate: false".`
 
 function describeGroup(inside: string | undefined): string {
   if (inside === undefined) return `This "{{" opens no reference, yet a "}}" follows it. ${KEEP_BRACES}`

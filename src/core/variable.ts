@@ -55,12 +55,22 @@ export function planVariables(variables: Iterable<Variable>): VariablePlan {
   return { definitions, fixed, providers }
 }
 
+/** `planMode` for `plan_mode` would leave a default in place, or a section off, without a word. */
+function checkSpelling(name: string, { definitions }: VariablePlan, given: object): void {
+  if (VARIABLE_NAME.test(name)) return
+  const meant = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toLowerCase()
+  if (definitions.has(meant) && !Object.hasOwn(given, meant))
+    fail('invalid-variable-name', `"${name}" is not a variable name. Did you mean "${meant}"?`)
+}
+
 /** Runs the providers side by side, except those that the caller's values shadow. A promise only if one is async. */
 export function resolveVariables(plan: VariablePlan, context: AssembleContext): Values | Promise<Values> {
   const values = { ...plan.fixed }
   const given = context.variables ?? {}
   for (const name of Object.keys(given)) {
-    if (given[name] !== undefined || !Object.hasOwn(values, name)) values[name] = toText(given[name])
+    const isNew = !Object.hasOwn(values, name)
+    if (isNew) checkSpelling(name, plan, given)
+    if (isNew || given[name] !== undefined) values[name] = toText(given[name])
   }
   const pending: Promise<unknown>[] = []
   try {

@@ -5,7 +5,7 @@ import { assemble, definedTools } from '../core/assemble.js'
 import { diagnosticsOf, error, hasErrors, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan, templateOf, type Entry } from '../core/entry.js'
 import { LIMITS } from '../core/limits.js'
-import type { ProviderOptions } from '../core/options.js'
+import type { ProviderOptions, SystemPromptOptions } from '../core/options.js'
 import { requiredTools, type Plan } from '../core/plan.js'
 import { provenanceOf } from '../core/provenance.js'
 import { checkRenderedSize } from '../core/render.js'
@@ -18,6 +18,8 @@ export interface CompileOptions {
   parts?: readonly PartName[]
   /** Let examples and placeholders stand in for run-time values. Never for anything that is built. */
   standIns?: boolean
+  /** Declarations whose examples take the place of the folder's own. */
+  examples?: SystemPromptOptions['variables']
   /** Default: the folder's own. */
   provider?: ProviderOptions
 }
@@ -44,10 +46,13 @@ export function checkToolNames(folder: Folder): Diagnostic[] {
 }
 
 /** The names that have no value until run time, with their examples. */
-function runTimeNames({ variables, options }: Plan): [name: string, example: string | undefined][] {
+function runTimeNames(
+  { variables, options }: Plan,
+  examples: CompileOptions['examples'],
+): [name: string, example: string | undefined][] {
   return [...variables.definitions.values()]
     .filter(({ value, fault }) => value === undefined && !fault)
-    .map(({ name }) => [name, options.variables?.[name]?.example])
+    .map(({ name }) => [name, (examples?.[name] ?? options.variables?.[name])?.example])
 }
 
 /** Rendering counts UTF-16 units, each of which is at most three bytes. */
@@ -68,13 +73,13 @@ function checkComplete(assembly: PromptAssembly, isEmpty: boolean, problems: Dia
 export async function compileFolder(
   folder: Folder,
   scope: string,
-  { parts, standIns, provider }: CompileOptions,
+  { parts, standIns, examples, provider }: CompileOptions,
   problems: Diagnostic[],
 ): Promise<Compiled> {
   const { store } = folder.prompt
   const plan = store.plan(scope)
   const options = provider ?? plan.options
-  const missing = standIns ? runTimeNames(plan) : []
+  const missing = standIns ? runTimeNames(plan, examples) : []
   const found: Diagnostic[] = []
   const assembly = await assemble(store, { scope, variables: Object.fromEntries(missing) }, found)
   // A placeholder comes after the conditions, which take a name without a value as off, as a build does.

@@ -1,3 +1,4 @@
+// The rule set is large, so code that every run loads imports this only on demand.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 
 export interface Credential {
@@ -30,6 +31,7 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ['stripe', key(/[sr]k_live_[A-Za-z0-9]{20}/)],
   ['huggingface', key(/hf_[A-Za-z0-9]{34}/)],
   ['api-key', key(/(?:gsk_|xai-|pplx-)[A-Za-z0-9]{40}/)],
+  ['bearer', /(?<=\bBearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{20,2000}/g],
   ['jwt', /(?<![\w-](?<!\\[nrt]))eyJ[\w-]+\.eyJ[\w-]+\.[\w-]{16}/g],
   ['url-password', /(?<=[a-z]:\/\/)[^\s:/@]{0,128}:(?![$<{%*])[^\s/"<>]{1,256}@(?=[\w[])/gi],
   // To its closing line or, in a key that was cut short, to where its base64 ends.
@@ -38,6 +40,9 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}[\n\\]n?){0,40}[A-Za-z0-9+/]{40}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,40}-----)?/g,
   ],
 ]
+const SECRET_NAME =
+  /(?:^|_)(?:pass(?:word|wd|phrase)?|secret|credentials?|(?:api|auth|access)?token|(?:api|secret|access|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key)(?:_(?:prod|production|stage|staging|dev|test|\d+))?$/i
+const SETTING = /(?<![\w-])([\w-]{4,64})\\?["']? ?[:=] ?\\?["']?(?=([^\s"'\\,;()<>{}`$]{8,512}))/g
 const REST_OF_KEY = /[\w+/=-]*/y
 const SAME_KINDS: Record<string, string> = {
   basicauth: 'url-password',
@@ -76,11 +81,27 @@ function bySecretlint(text: string): Credential[] {
   return found
 }
 
-/**
- * The stretches of a text that look like credentials, in order and without overlap, each covering its whole secret.
- * The rule set is large, so import this only when needed.
- */
-export async function findCredentials(text: string): Promise<Credential[]> {
+/** Whether a variable, or a setting in a text, is named like a secret. */
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name)
+}
+
+/** One word of letters and digits both, as a generated secret is and prose is not. */
+export function isOpaque(value: string): boolean {
+  return /^\S{8,512}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value)
+}
+
+/** The values of settings such as `DB_PASSWORD=…`, whose form alone tells nothing. */
+function byName(text: string): Credential[] {
+  return [...text.matchAll(SETTING)].flatMap(({ index, 0: match, 1: name, 2: value }) => {
+    const start = index + match.length
+    const isSecret = isSecretName(name!.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_')) && isOpaque(value!)
+    return isSecret ? [{ start, end: start + value!.length, kind: 'setting' }] : []
+  })
+}
+
+/** The stretches of a text that look like credentials, in order and without overlap, each covering its whole secret. */
+export function findCredentials(text: string): Credential[] {
   const found = bySecretlint(text)
   for (const [kind, pattern] of PATTERNS) {
     for (const { index, 0: match } of text.matchAll(pattern)) {
@@ -88,7 +109,7 @@ export async function findCredentials(text: string): Promise<Credential[]> {
     }
   }
   const merged: Credential[] = []
-  for (const credential of found.sort((a, b) => a.start - b.start)) {
+  for (const credential of found.concat(byName(text)).sort((a, b) => a.start - b.start)) {
     let last = merged.at(-1)
     if (last && credential.end <= last.end) continue
     if (!last || credential.start >= last.end) merged.push((last = credential))
@@ -97,4 +118,12 @@ export async function findCredentials(text: string): Promise<Credential[]> {
     last.end = credential.end + (isWhole ? 0 : REST_OF_KEY.exec(text)![0].length)
   }
   return merged
+}
+
+/** The text with each credential as asterisks. It keeps its length, so that offsets stay true. */
+export function maskCredentials(text: string): string {
+  let masked = ''
+  for (const { start, end } of findCredentials(text))
+    masked += text.slice(masked.length, start) + '*'.repeat(end - start)
+  return masked + text.slice(masked.length)
 }

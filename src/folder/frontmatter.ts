@@ -1,24 +1,9 @@
 import matter from 'gray-matter'
 import { EVENT_ID, getScalarValue, parseEvents, YAMLException } from 'js-yaml'
 import { fail } from '../core/diagnostic.js'
+import { SECTION_KEYS } from '../core/entry.js'
 import { LIMITS } from '../core/limits.js'
 import type { Source, Span } from '../core/source.js'
-
-export const SECTION_KEYS = [
-  'name',
-  'order',
-  'scope',
-  'complete',
-  'kind',
-  'interpolate',
-  'when',
-  'unless',
-  'requires',
-  'cacheable',
-  'priority',
-  'description',
-  'lintIgnore',
-] as const
 
 /** YAML with every scalar left as the text that was typed. A map's items alternate key and value. */
 export type YamlNode =

@@ -18,12 +18,29 @@ interface TreeEntry {
   kind: FileKind
   id: string
   size: number
-  isSubmodule: boolean
+  /** The repository that holds its content: for a submodule, its own. */
+  home: Home
+}
+
+/** A repository or a submodule, at one tree or commit. */
+interface Home {
+  /** From the top of the outermost repository, ending in a slash unless empty. */
+  prefix: string
+  tree: string
 }
 
 const MOST_LINKS = 40
-// Paths are never patterns, and a partial clone must not reach for the network.
-const ENVIRONMENT = { GIT_LITERAL_PATHSPECS: '1', GIT_NO_LAZY_FETCH: '1' }
+const ENVIRONMENT = {
+  // Paths are never patterns, and a partial clone must not reach for the network.
+  GIT_LITERAL_PATHSPECS: '1',
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+  GIT_NO_LAZY_FETCH: '1',
+  // A hook inherits these, and they may name another repository than the target's.
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_COMMON_DIR: undefined,
+}
 
 function runGit(
   top: string,
@@ -60,25 +77,45 @@ function fetchCommand(revision: string): string {
     : `${fetch} ${name}:${name}`
 }
 
+/** Showing a diff makes git fetch the files that a partial clone left out. */
+function fetchFiles({ tree }: Home): string {
+  return `Fetch them with: git diff --stat ${tree}`
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')))
+}
+
+export interface Revision extends Reader {
+  /** Whether the revision holds this file's content, and not just a link that leads out of the repository. */
+  tracks(path: string): boolean
+}
+
 /** One revision's files, from git's objects alone: the work tree, the index and filters play no part. */
-class GitReader implements Reader {
-  readonly #entries = new Map<string, TreeEntry | undefined>([
-    ['', { kind: 'directory', id: '', size: 0, isSubmodule: false }],
-  ])
+class GitReader implements Revision {
+  readonly #entries = new Map<string, TreeEntry | undefined>()
   readonly #children = new Map<string, string[]>()
   readonly #blobs = new Map<string, Buffer>()
   readonly #realTop: string
 
   constructor(
     private readonly top: string,
-    private readonly tree: string,
+    tree: string,
   ) {
     this.#realTop = disk.resolve(top)!.path
+    this.#entries.set('', { kind: 'directory', id: tree, size: 0, home: { prefix: '', tree } })
   }
 
-  #git(args: string[], input?: string): Buffer {
-    const { ok, stdout, stderr } = runGit(this.top, args, input)
-    return ok ? stdout : fail('unknown-revision', `git cannot read the revision: ${stderr}`)
+  #git({ prefix, tree }: Home, args: string[], input?: string): Buffer {
+    const directory = join(this.top, prefix)
+    const result = disk.resolve(join(directory, '.git')) && runGit(directory, args, input)
+    if (result?.ok) return result.stdout
+    if (prefix === '') fail('unknown-revision', `git cannot read the revision: ${result?.stderr}`)
+    const cure = `Run "git submodule update --init", then "git fetch origin ${tree}" in that folder.`
+    return fail(
+      'unknown-revision',
+      `The submodule ${displayPath(directory)} lacks the revision's commit. ${cure}`,
+    )
   }
 
   #inRepository(path: string): string | undefined {
@@ -86,44 +123,60 @@ class GitReader implements Reader {
     return top && relative(top, path).replaceAll(sep, '/')
   }
 
-  /** Learns of one path or, for a folder that is to be listed, of everything below it. */
+  /** Learns of one path or, for a folder that is to be listed, of everything below it short of a submodule. */
   #load(path: string, below: boolean): void {
-    const args = ['ls-tree', '-z', '-l', ...(below ? ['-r', '-t'] : []), this.tree, '--', path || '.']
+    const { home } = this.#entry(below ? path : parentOf(path))!
+    const inner = path.slice(home.prefix.length) || '.'
+    const listing = this.#git(home, [
+      'ls-tree',
+      '-z',
+      '-l',
+      ...(below ? ['-r', '-t'] : []),
+      home.tree,
+      '--',
+      inner,
+    ])
     if (below) this.#children.set(path, [])
     else this.#entries.set(path, undefined)
-    for (const line of this.#git(args).toString().split('\0').slice(0, -1)) {
+    for (const line of listing.toString().split('\0').slice(0, -1)) {
       const tab = line.indexOf('\t')
-      const [mode, type, id, size] = line.slice(0, tab).split(/ +/)
-      const name = line.slice(tab + 1)
-      const kind = type !== 'blob' ? 'directory' : mode === '120000' ? 'link' : 'file'
-      this.#entries.set(name, { kind, id: id!, size: Number(size) || 0, isSubmodule: type === 'commit' })
+      const [mode, type, id = '', size] = line.slice(0, tab).split(/ +/)
+      const name = home.prefix + line.slice(tab + 1)
+      this.#entries.set(name, {
+        kind: type !== 'blob' ? 'directory' : mode === '120000' ? 'link' : 'file',
+        id,
+        size: Number(size) || 0,
+        home: type === 'commit' ? { prefix: `${name}/`, tree: id } : home,
+      })
       if (!below || (path !== '' && !name.startsWith(`${path}/`))) continue
       if (type === 'tree') this.#children.set(name, [])
-      this.#children.get(name.slice(0, Math.max(0, name.lastIndexOf('/'))))!.push(name)
+      this.#children.get(parentOf(name))!.push(name)
     }
   }
 
   #entry(path: string): TreeEntry | undefined {
-    const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')))
-    if (!this.#entries.has(path) && !this.#children.has(parent)) this.#load(path, false)
+    if (!this.#entries.has(path) && !this.#children.has(parentOf(path))) this.#load(path, false)
     return this.#entries.get(path)
   }
 
   #fetch(entries: readonly TreeEntry[]): void {
+    const wanted = new Map<Home, string[]>()
     let total = 0
-    const fits = ({ id, size }: TreeEntry): boolean =>
-      !this.#blobs.has(id) && size <= LIMITS.fileBytes && (total += size) <= LIMITS.totalBytes
-    const ids = entries.filter(fits).map(({ id }) => id)
-    if (ids.length === 0) return
-    const output = this.#git(['cat-file', '--batch'], `${ids.join('\n')}\n`)
-    let at = 0
-    for (const id of ids) {
-      const start = output.indexOf(10, at) + 1
-      const size = Number(output.toString('latin1', at, start - 1).split(' ')[2])
-      if (Number.isNaN(size))
-        fail('unknown-revision', 'This partial clone lacks the files of the revision. Fetch them first.')
-      this.#blobs.set(id, output.subarray(start, start + size))
-      at = start + size + 1
+    for (const { id, size, home } of entries) {
+      if (this.#blobs.has(id) || size > LIMITS.fileBytes || (total += size) > LIMITS.totalBytes) continue
+      if (!wanted.get(home)?.push(id)) wanted.set(home, [id])
+    }
+    for (const [home, ids] of wanted) {
+      const output = this.#git(home, ['cat-file', '--batch'], `${ids.join('\n')}\n`)
+      let at = 0
+      for (const id of ids) {
+        const start = output.indexOf(10, at) + 1
+        const size = Number(output.toString('latin1', at, start - 1).split(' ')[2])
+        if (Number.isNaN(size))
+          fail('unknown-revision', `This partial clone lacks some files. ${fetchFiles(home)}`)
+        this.#blobs.set(id, output.subarray(start, start + size))
+        at = start + size + 1
+      }
     }
   }
 
@@ -135,13 +188,6 @@ class GitReader implements Reader {
 
   list(directory: string): { name: string; kind: FileKind }[] {
     const path = this.#inRepository(directory)!
-    if (this.#entry(path)?.isSubmodule) {
-      fail(
-        'submodule',
-        "This folder is a submodule, whose files are not in the repository's revisions.",
-        displayPath(directory),
-      )
-    }
     if (!this.#children.has(path)) this.#load(path, true)
     return this.#children
       .get(path)!
@@ -178,6 +224,10 @@ class GitReader implements Reader {
     return inner ? this.#entry(inner) : undefined
   }
 
+  tracks(path: string): boolean {
+    return this.#file(path) !== undefined
+  }
+
   read(path: string): Uint8Array {
     const entry = this.#file(path)
     if (!entry) throw pathError('read', path, { code: 'ENOENT' })
@@ -190,7 +240,7 @@ class GitReader implements Reader {
 }
 
 /** A reader of `revision` in the repository that holds `path`. Undefined for HEAD before the first commit. */
-export function openRevision(revision: string, path: string): Reader | undefined {
+export function openRevision(revision: string, path: string): Revision | undefined {
   const neither = `"${revision}" is neither a path nor a git revision`
   const top = repositoryOf(path)
   if (!top) {
@@ -212,6 +262,8 @@ export function openRevision(revision: string, path: string): Reader | undefined
   const [shallow, tree] = stdout.toString().split('\n')
   if (ok && /^[0-9a-f]+$/.test(tree!)) return new GitReader(top, tree!)
   if (!shallow) fail('unknown-revision', `git cannot read this repository: ${stderr}`)
+  if (runGit(top, ['rev-parse', '--verify', '--quiet', revision]).ok && !/^[0-9a-f]{40,}$/.test(revision))
+    fail('unknown-revision', `git cannot read the files of ${revision}. Run "git fsck".`)
   if (revision === 'HEAD') return undefined
   if (revision.includes('..')) fail('unknown-revision', `${neither}. Give one revision, not a range.`)
   const cure = shallow === 'true' ? ` in this shallow clone. Fetch it with: ${fetchCommand(revision)}` : '.'

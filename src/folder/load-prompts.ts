@@ -1,6 +1,7 @@
 // Apart from load.ts, so that the public types reach none of the loader's own.
 import { fileURLToPath } from 'node:url'
 import { attempt, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import { BUDGET_KEYS, checkKeys, PROVIDER_KEYS } from '../core/known-keys.js'
 import type { Budget, ProviderOptions } from '../core/options.js'
 import type { SystemPrompt } from '../library/system-prompt.js'
 import { loadFolder } from './load.js'
@@ -11,11 +12,15 @@ export interface LoadOptions extends ProviderOptions, Budget {
   onWarning?: (warning: Diagnostic) => void
 }
 
+const LOAD_KEYS = [...PROVIDER_KEYS, ...BUDGET_KEYS, 'onWarning']
+
 /** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
 export async function loadPrompts(
   path: string | URL = 'prompts',
-  { onWarning, ...overrides }: LoadOptions = {},
+  options: LoadOptions = {},
 ): Promise<SystemPrompt> {
+  checkKeys('loadPrompts', options, LOAD_KEYS, 'A scope and variables go to assemble().')
+  const { onWarning, ...overrides } = options
   const problems: Diagnostic[] = []
   const folder = attempt(problems, () =>
     loadFolder(path instanceof URL ? fileURLToPath(path) : path, disk, overrides, problems),

@@ -73,7 +73,7 @@ function kindOf(entry: { isFile(): boolean; isDirectory(): boolean; isSymbolicLi
 const scratch = Buffer.allocUnsafeSlow(64 * 1024)
 
 /** Reads to the end, but never past the limit: a pipe or a device has no size to check first. */
-export function readDescriptor(descriptor: number, path: string): Uint8Array {
+function readDescriptor(descriptor: number, path: string): Uint8Array {
   let buffer = scratch
   let length = 0
   for (let count; (count = readSync(descriptor, buffer, length, buffer.length - length, null)) > 0;) {

@@ -1,10 +1,11 @@
 import { attempt, fail, type Diagnostic } from '../core/diagnostic.js'
+import { SECTION_KEYS } from '../core/entry.js'
 import { BANDS, isBand } from '../core/order.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
 import type { Source, Span } from '../core/source.js'
 import { nearest, suggest } from '../core/suggest.js'
 import type { Condition, SectionInput } from '../core/types.js'
-import { findFence, readFrontmatter, SECTION_KEYS, skipBlankLines, type YamlNode } from './frontmatter.js'
+import { findFence, readFrontmatter, skipBlankLines, type YamlNode } from './frontmatter.js'
 import { SECTION_EXTENSION } from './listing.js'
 import { RULE_NAMES } from './rule-names.js'
 

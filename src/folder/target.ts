@@ -1,12 +1,11 @@
 import { basename, resolve } from 'node:path'
 import type { Compiled } from '../cache/compiled.js'
-import { fail, warning, type Diagnostic } from '../core/diagnostic.js'
+import { fail, type Diagnostic } from '../core/diagnostic.js'
 import { isRecord } from '../core/json.js'
 import type { ProviderOptions } from '../core/options.js'
 import type { Source } from '../core/source.js'
-import { nearest } from '../core/suggest.js'
 import type { Variable } from '../core/variable.js'
-import { checkToolNames, compileFolder, entriesOf, variablesOf, type CompileOptions } from './compile.js'
+import { checkToolNames, compileFolder, type CompileOptions } from './compile.js'
 import { JsonFile } from './json-file.js'
 import { SECTION_EXTENSION } from './listing.js'
 import { createPrompt, loadFolder, openPlace, type Folder, type Overrides } from './load.js'
@@ -44,7 +43,7 @@ function finishedPrompt(source: Source, real: string, overrides: Overrides): Fol
   const prompt = createPrompt({}, overrides)
   const origin = { path: basename(source.file), body: { source, offset: 0 }, keys: {} }
   const section = { name: 'prompt', text: lessFinalNewline(source.text), interpolate: false, origin }
-  prompt.section(section)
+  prompt.store.addSection(section)
   const reads = (path: string): boolean => path === real
   return {
     path: source.file,
@@ -130,21 +129,4 @@ export async function openTarget(
     options: compiled.options,
     compile,
   }
-}
-
-/** Warns of each named value that no section of any of the targets uses, which is most often a typo. */
-export function unusedValues(names: readonly string[], targets: readonly Target[]): Diagnostic[] {
-  if (names.length === 0) return []
-  const used = new Set(
-    targets.flatMap(({ folder }) => (folder ? entriesOf(folder).flatMap(variablesOf) : [])),
-  )
-  return names
-    .filter(name => !used.has(name))
-    .map(name => {
-      const likely = nearest(name, used)
-      return warning(
-        'unused-value',
-        `No section uses the value given for "${name}".${likely ? ` Did you mean "${likely}"?` : ''}`,
-      )
-    })
 }

@@ -4,7 +4,7 @@ import type { Source } from '../core/source.js'
 const decoder = new TextDecoder('utf-8', { fatal: true })
 
 /** A file's text as it was saved, less a BOM. */
-export function decode(bytes: Uint8Array, file: string): string {
+function decode(bytes: Uint8Array, file: string): string {
   try {
     return decoder.decode(bytes)
   } catch {

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeOf } from '@deepseek-ai/dsh-scope'
 import { fail, PromptError, type Diagnostic } from '../core/diagnostic.js'
+import { checkKeys } from '../core/known-keys.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
-import { suggest } from '../core/suggest.js'
 import { disk, type Reader } from '../folder/reader.js'
 import { visible } from '../report/terminal.js'
 import { Mount } from './mount.js'
@@ -11,7 +12,7 @@ import { Snapshot } from './snapshot.js'
 
 export interface Config {
   /** The prompt folder, from the working directory. Default `prompts`. */
-  path?: string
+  path?: string | URL
   /** Which of the folder's scopes to mount. Default `global`. */
   scope?: string
   /** Reload on each save. Default true. */
@@ -24,10 +25,9 @@ export const inject: string[] = ['systemPrompt']
 const TYPES: Record<string, string> = { path: 'string', scope: 'string', watch: 'boolean' }
 
 function checkConfig(config: Config): void {
+  checkKeys('The plugin', config, Object.keys(TYPES))
   for (const [key, value] of Object.entries(config)) {
-    if (!Object.hasOwn(TYPES, key))
-      fail('usage', `The plugin has no option "${key}". ${suggest(key, Object.keys(TYPES))}`)
-    if (value !== undefined && typeof value !== TYPES[key])
+    if (value !== undefined && typeof value !== TYPES[key] && !(key === 'path' && value instanceof URL))
       fail('usage', `The option "${key}" must be a ${TYPES[key]}.`)
   }
 }
@@ -94,7 +94,11 @@ class LiveFolder {
 export async function apply(ctx: Context, config?: Config): Promise<(() => Promise<void>) | void> {
   checkConfig(config ?? {})
   const { path = 'prompts', scope = GLOBAL, watch = true } = config ?? {}
-  const live = new LiveFolder(ctx, resolve(path), scopeName(scope))
+  const live = new LiveFolder(
+    ctx,
+    path instanceof URL ? fileURLToPath(path) : resolve(path),
+    scopeName(scope),
+  )
   if (!watch) return live.load(disk)
 
   const { watchInputs } = await import('../folder/watcher.js')

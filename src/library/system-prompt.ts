@@ -1,6 +1,8 @@
 import { applyBudget, hasBudget } from '../cache/budget.js'
 import { assemble } from '../core/assemble.js'
 import { fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import { SECTION_KEYS } from '../core/entry.js'
+import { checkKeys } from '../core/known-keys.js'
 import type { Lifetime, SystemPromptOptions } from '../core/options.js'
 import { bandOrder, type Band } from '../core/order.js'
 import { provenanceOf } from '../core/provenance.js'
@@ -22,6 +24,7 @@ import type {
 } from '../core/types.js'
 import { toText } from '../core/variable.js'
 
+const SECTION_FIELDS = ['text', ...SECTION_KEYS]
 const EVENTS = ['system-prompt/assemble', 'system-prompt/change']
 
 /** An assembly as `assemble` returns it. */
@@ -51,6 +54,7 @@ export abstract class PromptLayer {
 
   /** Adds a section of the system prompt. */
   section(section: SectionInput): Disposer {
+    checkKeys('section()', section, SECTION_FIELDS)
     return this.register(() => this.#store.addSection(section, this.name))
   }
 
@@ -60,11 +64,9 @@ export abstract class PromptLayer {
   }
 
   /** Defines `{{name}}`. Unless `changes` or the settings say otherwise, it lasts one conversation. */
-  variable(
-    name: string,
-    value: Value | VariableProvider,
-    { changes }: { changes?: Lifetime } = {},
-  ): Disposer {
+  variable(name: string, value: Value | VariableProvider, options: { changes?: Lifetime } = {}): Disposer {
+    checkKeys('variable()', options, ['changes'])
+    const { changes } = options
     const variable = { name, value: typeof value === 'function' ? value : toText(value), changes }
     return this.register(() => this.#store.addVariable(variable, this.name))
   }

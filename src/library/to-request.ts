@@ -2,6 +2,7 @@ import { toBlocks, toolMarker } from '../cache/blocks.js'
 import type { Compiled } from '../cache/compiled.js'
 import { sectionSegments, textOf, type Segment } from '../cache/segment.js'
 import { attempt, error, fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
+import { checkKeys } from '../core/known-keys.js'
 import type { ProviderOptions } from '../core/options.js'
 import { provenanceOf } from '../core/provenance.js'
 import { renderContextSnapshot } from '../core/render.js'
@@ -36,6 +37,8 @@ export interface Requests<Message = never, Model = unknown> {
   bedrock: BedrockRequest<Message> & { modelId: string | undefined }
   'ai-sdk': AiSdkRequest<Message>
 }
+
+const REQUEST_KEYS = ['provider', 'model', 'cache', 'messages', 'reserveMarkers']
 
 /** Any message. The shape only makes TypeScript infer a literal's arrays as mutable, as the SDKs want them. */
 type AnyMessage = { [key: string]: AnyMessage } | AnyMessage[] | NonNullable<unknown> | null | undefined
@@ -114,6 +117,7 @@ export function toRequest(
   format: RequestFormat,
   options: RequestOptions = {},
 ): object {
+  checkKeys('toRequest', options, REQUEST_KEYS, "Add the provider's own fields to its result.")
   const problems: Diagnostic[] = []
   const content = {
     system: sectionSegments(assembly, 'section', problems),

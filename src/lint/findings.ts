@@ -1,4 +1,5 @@
 import { diagnosticsOf, error, type Diagnostic } from '../core/diagnostic.js'
+import type { Span } from '../core/source.js'
 import type { RuleLevel, RuleName } from '../folder/rule-names.js'
 import { CATALOG } from './catalog.js'
 import type { Finding } from './rule.js'
@@ -8,7 +9,15 @@ export class Findings {
   readonly all: Diagnostic[] = []
   readonly #places = new Set<string>()
 
-  constructor(private readonly levels: Partial<Record<RuleName, RuleLevel>>) {}
+  constructor(
+    private readonly levels: Partial<Record<RuleName, RuleLevel>>,
+    private readonly files?: ReadonlySet<string>,
+  ) {}
+
+  /** Whether a rule's finding at this place would be kept. */
+  concerns(at: Span | undefined): boolean {
+    return !this.files || (!!at && this.files.has(at.source.file))
+  }
 
   /** One scope's compile errors. They may be several at one place, as when two budgets are exceeded. */
   addProblems(problems: readonly Diagnostic[]): void {
@@ -21,7 +30,7 @@ export class Findings {
 
   async report(rule: RuleName, { at, entry, message, unsure }: Finding): Promise<void> {
     const place = [rule, at?.source.file, at?.offset].join('\0')
-    if (entry?.lintIgnore.includes(rule) || this.#places.has(place)) return
+    if (entry?.lintIgnore.includes(rule) || this.#places.has(place) || !this.concerns(at)) return
     this.#places.add(place)
     const level = this.levels[rule] ?? (unsure ? 'warning' : CATALOG[rule][0])
     const text = typeof message === 'string' ? message : await message()

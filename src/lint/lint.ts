@@ -19,6 +19,8 @@ export interface LintOptions {
   scope?: string
   /** Opening the target gave errors, so something may be missing from it. */
   broken: boolean
+  /** Reports on these files alone, as reports show them, and reads the text of no other. */
+  files?: ReadonlySet<string>
 }
 
 export interface LintResult {
@@ -52,8 +54,9 @@ class Run {
     private readonly options: LintOptions,
   ) {
     const levels = target.folder?.settings.rules ?? {}
-    const exhaustive = options.scope === undefined && !options.broken
-    this.findings = new Findings(levels)
+    const { scope, broken, files } = options
+    const exhaustive = scope === undefined && !broken && !files
+    this.findings = new Findings(levels, files)
     this.#checks = RULE_NAMES.filter(name => levels[name] !== 'off').map(name =>
       RULES[name]({ target, exhaustive, report: finding => this.findings.report(name, finding) }),
     )
@@ -78,7 +81,7 @@ class Run {
       }
     }
     this.#checkTemplates(applying, view)
-    const passages = newPassages(view, this.#passages)
+    const passages = newPassages(view, this.#passages).filter(({ at }) => this.findings.concerns(at(0, 1)))
     await this.#each(async checks => {
       if (checks.passage) for (const passage of passages) await checks.passage(passage)
       await checks.scope?.(view)

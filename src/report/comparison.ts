@@ -71,7 +71,7 @@ export function describeSubject({ part, name, off }: SegmentChange, quote: Quote
 }
 
 /** What happened at a break, as the words that follow its position. */
-export function describeCause(change: TokenChange, isRequest: boolean, quote: Quote): string {
+function describeCause(change: TokenChange, isRequest: boolean, quote: Quote): string {
   const { part, cause, variable, path } = change
   if (cause === 'model') return 'another model, which has a cache of its own'
   const name = quote(change.section!)
@@ -97,6 +97,17 @@ export function describePlace({ at }: TokenChange): string | undefined {
   return `${file}:${line}:${column}`
 }
 
+/** Where a break comes from, and why. */
+export function describeSource(
+  { change, after }: ScopeComparison,
+  { before }: ComparisonReport,
+  quote: Quote,
+): string {
+  const place = describePlace(change!)
+  const version = change!.side === 'before' && !place?.startsWith(before) ? ` (${quote(before)})` : ''
+  return (place ? `${quote(place)}${version}, ` : '') + describeCause(change!, !!after!.request, quote)
+}
+
 export function describeReuse({ reuse }: ScopeComparison, { provider, minTokens }: CacheRules): string {
   const { reusable, upperBound, blocked, alsoCached } = reuse
   const more = alsoCached
@@ -115,7 +126,7 @@ export function describeReuse({ reuse }: ScopeComparison, { provider, minTokens 
 export function describeUnbroken({ before, after, changed, tokens }: ScopeComparison): string {
   if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
   if (!after) return `This scope is gone. It had ${plural(tokens.before, 'token')}.`
-  if (changed) return 'The text is the same, but its cache markers fall elsewhere.'
+  if (changed) return 'The text is the same, but its cache markers differ.'
   const added =
     before.request && after.request ? after.parts.messages.length - before.parts.messages.length : 0
   return added > 0 ? 'No break: the later request only adds turns at the end.' : 'No change in the output.'

@@ -22,6 +22,7 @@ export interface Hunk {
 }
 
 const CONTEXT_LINES = 1
+const DEEPEST_INDENT = 12
 /** Past these, the rest is shown as replaced whole, which keeps the time linear. */
 const MOST_LINE_EDITS = 1000
 const MOST_WORD_EDITS = 100
@@ -80,16 +81,22 @@ function markWords(before: string, after: string): [DiffLine, DiffLine] {
   return [side('-', 'removed'), side('+', 'added')]
 }
 
-function linesOf(text: string | undefined, isJson: boolean): string[] {
-  if (text === undefined) return []
-  // Laid out as text rather than parsed, which would lose the order of keys such as "404".
+/** Compact JSON with a member on each line. It is not parsed, which would lose the order of keys such as "404". */
+function layOut(json: string): string {
   let depth = 0
-  const layOut = (token: string): string => {
-    if (token === '{' || token === '[') return `${token}\n${'  '.repeat(++depth)}`
-    if (token === '}' || token === ']') return `\n${'  '.repeat(Math.max(0, --depth))}${token}`
-    return token === ',' ? `,\n${'  '.repeat(depth)}` : token === ':' ? ': ' : token
-  }
-  return (isJson ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]/g, layOut) : text).split('\n')
+  let inString = false
+  const newLine = (): string => `\n${'  '.repeat(Math.max(0, Math.min(depth, DEEPEST_INDENT)))}`
+  return json.replace(/\\.|\{\}|\[\]|["{}[\],:]/g, token => {
+    if (token === '"') inString = !inString
+    if (inString) return token
+    if (token === '{' || token === '[') return (depth++, token + newLine())
+    if (token === '}' || token === ']') return (depth--, newLine() + token)
+    return token === ',' ? token + newLine() : token === ':' ? ': ' : token
+  })
+}
+
+function linesOf(text: string | undefined, isJson: boolean): string[] {
+  return text === undefined ? [] : (isJson ? layOut(text) : text).split('\n')
 }
 
 /** A change as hunks, with at most `limit` lines. `omitted` counts the changed lines beyond them. */
@@ -101,11 +108,12 @@ export function lineDiff(
   const { before, after, part } = change
   if (change.change === 'moved') return { hunks: [], omitted: 0 }
   const isJson = part === 'tools'
-  const steps = edits(
-    linesOf(before && masks.text(before), isJson),
-    linesOf(after && masks.text(after), isJson),
-    MOST_LINE_EDITS,
+  // A message's lead is its role, which may be all that changed.
+  const showsRole = part === 'messages' && after && before!.lead !== after.lead
+  const [oldLines, newLines] = [before, after].map(segment =>
+    linesOf(segment && (showsRole ? segment.lead.trimStart() : '') + masks.text(segment), isJson),
   )
+  const steps = edits(oldLines!, newLines!, MOST_LINE_EDITS)
   const source = (after ?? before)!
   const lengths = linesOf(source.text, isJson).map(text =>
     isJson ? text.trimStart().replace('": ', '":').length : text.length + 1,

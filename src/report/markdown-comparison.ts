@@ -2,9 +2,8 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import { positionOf } from '../core/source.js'
 import { assumptions } from './assumptions.js'
 import {
-  describeCause,
-  describePlace,
   describeReuse,
+  describeSource,
   describeSubject,
   describeUnbroken,
   groupBy,
@@ -35,9 +34,7 @@ function describeBreak(scope: ScopeComparison, report: ComparisonReport): string
   const { change, before, after } = scope
   if (!change || !before || !after) return describeUnbroken(scope)
   const tokens = report.masks.tokens(scope).map(token => code(quoteToken(token)))
-  const place = describePlace(change)
-  const where = place ? `${code(place)}${change.side === 'before' ? ` (${code(report.before)})` : ''}, ` : ''
-  return `breaks at ${breakPoint(scope, report)}: ${tokens.join(' → ')}, at ${where}${describeCause(change, !!after.request, code)}`
+  return `breaks at ${breakPoint(scope, report)}: ${tokens.join(' → ')}, at ${describeSource(scope, report, code)}`
 }
 
 /** Users' text stays out of the table, where a "|" would end a cell; scope names cannot hold one. */
@@ -82,7 +79,8 @@ export function markdownComparison(report: ComparisonReport): string[] {
     ...(report.base ? ['The base has no such prompt, so all of it is new.', ''] : []),
     ...summary(report),
   ]
-  let size = lines.join('\n').length
+  const notes = assumptions(report.rules, standInsOf(report.scopes), code)
+  let size = [...lines, ...notes].join('\n').length
   const changes = sharedChanges(report.scopes)
   for (const [index, { change, scopes }] of changes.entries()) {
     const { hunks, omitted } = lineDiff(change, report.masks, 60)
@@ -98,13 +96,17 @@ export function markdownComparison(report: ComparisonReport): string[] {
     if (omitted > 0) body.push(`@@ and ${plural(omitted, 'more changed line')} @@`)
     const fence = backticks(body.join('\n'), 3)
     const heading = `**${change.change}** ${describeSubject(change, code)}${report.scopes.length > 1 ? ` in ${code(scopeList(scopes))}` : ''}`
-    const block = [heading, '', ...(body.length > 0 ? [`${fence}diff`, ...body, fence, ''] : [])]
+    // One large change may take half of the room that is left, so that those after it still show.
+    const fits = body.join('\n').length < (MOST_CHARACTERS - size) / 2
+    const shown = fits
+      ? [`${fence}diff`, ...body, fence]
+      : ['The changed lines are left out to fit a comment.']
+    const block = [heading, '', ...(body.length > 0 ? [...shown, ''] : [])]
     if ((size += block.join('\n').length + 1) > MOST_CHARACTERS) {
       lines.push(`… and ${plural(changes.length - index, 'more change')}, left out to fit a comment.`, '')
       break
     }
     lines.push(...block)
   }
-  const notes = assumptions(report.rules, standInsOf(report.scopes), code)
   return notes.length > 0 ? [...lines, notes.join(' ')] : lines.slice(0, -1)
 }

@@ -1,59 +1,106 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import type { PrefixBreak } from '../cache/prefix-break.js'
 import { segmentAt, type Segment } from '../cache/segment.js'
+import { findCredentials, isSecretName } from '../folder/credentials.js'
 
-const SECRET_NAME = /(^|_)(secret|password|passwd|api_?key|access_key|private_key|token|credentials?)$/
-/** Nothing shorter is recognised as a credential, so the rule set need not be loaded for it. */
-const SHORTEST_CREDENTIAL = 16
 export const HIDDEN_TOKEN = '(hidden)'
+/** Text shorter than this turns up by chance, so it is not searched for. */
+const SHORTEST_NEEDLE = 6
+const LEAD_IN = 24
 
 type Range = [start: number, end: number]
+type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 
-/** Keeps values that look like credentials out of a comparison, which is often posted where others can read it. */
+/** Every place where one of the needles stands, in one pass however many they are. */
+function occurrences(text: string, needles: ReadonlySet<string>): Range[] {
+  const lengths = new Map<string, Set<number>>()
+  for (const needle of needles) {
+    const key = needle.slice(0, SHORTEST_NEEDLE)
+    if (needle.length >= SHORTEST_NEEDLE) lengths.set(key, (lengths.get(key) ?? new Set()).add(needle.length))
+  }
+  const found: Range[] = []
+  for (let at = 0; lengths.size > 0 && at < text.length; at++) {
+    for (const length of lengths.get(text.slice(at, at + SHORTEST_NEEDLE)) ?? [])
+      if (needles.has(text.slice(at, at + length))) found.push([at, at + length])
+    if (found.at(-1)?.[0] === at) at = found.at(-1)![1] - 1
+  }
+  return found
+}
+
+/** Where the values of variables that are named like secrets stand. */
+function namedRanges(segment: Segment | undefined): Range[] {
+  return (segment?.stretches?.() ?? []).flatMap(({ variable, start, end }): Range[] =>
+    variable && end > start && isSecretName(variable) ? [[start, end]] : [],
+  )
+}
+
+/** A saved build or a request does not say where values stand, but the text that leads up to one gives it away. */
+function oppositeRanges({ text }: Segment, other: Segment | undefined): Range[] {
+  const leadIns = new Set(namedRanges(other).map(([at]) => other!.text.slice(Math.max(0, at - LEAD_IN), at)))
+  const starts = occurrences(text, leadIns).map(([, end]) => end)
+  for (const lead of leadIns)
+    if (lead.length < SHORTEST_NEEDLE && text.startsWith(lead)) starts.unshift(lead.length)
+  const word = /\S*/y
+  return starts.flatMap((start): Range[] => {
+    if (start < word.lastIndex) return []
+    word.lastIndex = start
+    return word.exec(text)![0] ? [[start, word.lastIndex]] : []
+  })
+}
+
+/** The segments in which the two tokens of a break stand, each with the offset there. */
+function segmentsAtBreak({ change, before, after }: Break): { segment?: Segment; within: number }[] {
+  if (!change || change.part === 'model') return []
+  const { part, offset } = change
+  return [before, after].map(compiled => {
+    const segments = compiled?.parts[part] ?? []
+    const { index, within } = segmentAt(segments, offset)
+    return { segment: segments[index], within }
+  })
+}
+
+/** Keeps what looks like a credential out of a comparison, which is often posted where others can read it. */
 export class Masks {
   readonly #ranges = new Map<Segment, Range[]>()
-  readonly #found = new Map<string, Promise<Range[]>>()
+  readonly #credentials = new Map<string, Range[]>()
   readonly #numbers = new Map<string, number>()
 
   /** Looks at the segments that a report will quote. */
-  static async of(comparisons: readonly ScopeComparison[]): Promise<Masks> {
-    const masks = new Masks()
-    for (const { changes } of comparisons) {
-      for (const { before, after } of changes)
-        for (const segment of [before, after]) if (segment) await masks.#scan(segment)
+  constructor(comparisons: readonly ScopeComparison[]) {
+    for (const comparison of comparisons) {
+      const secrets = new Set(
+        [comparison.before, comparison.after]
+          .flatMap(compiled => Object.entries(compiled?.assembly?.variables ?? {}))
+          .flatMap(([name, value]) => (typeof value === 'string' && isSecretName(name) ? [value] : [])),
+      )
+      const pairs = comparison.changes.map(({ before, after }) => [before, after])
+      for (const [before, after] of [...pairs, segmentsAtBreak(comparison).map(({ segment }) => segment)]) {
+        if (before) this.#scan(before, after, secrets)
+        if (after) this.#scan(after, before, secrets)
+      }
     }
-    return masks
   }
 
-  #credentials(text: string): Promise<Range[]> {
-    if (text.length < SHORTEST_CREDENTIAL) return Promise.resolve([])
-    let found = this.#found.get(text)
-    if (!found) {
-      found = import('../folder/credentials.js')
-        .then(({ findCredentials }) => findCredentials(text))
-        .then(credentials => credentials.map(({ start, end }) => [start, end]))
-      this.#found.set(text, found)
-    }
-    return found
-  }
-
-  /** A section's own text is in its file for all to see, so only its values are checked. Other text may be all values. */
-  async #scan(segment: Segment): Promise<void> {
+  #scan(segment: Segment, other: Segment | undefined, secrets: ReadonlySet<string>): void {
     if (this.#ranges.has(segment)) return
-    const values = segment.stretches?.().filter(({ variable }) => variable) ?? [
-      { start: 0, end: segment.text.length },
-    ]
-    const ranges: Range[] = []
-    for (const { start, end, ...rest } of values) {
-      const isNamedSecret = 'variable' in rest && end > start && SECRET_NAME.test(rest.variable!)
-      const inValue: Range[] = isNamedSecret
-        ? [[0, end - start]]
-        : await this.#credentials(segment.text.slice(start, end))
-      for (const [from, to] of inValue) ranges.push([start + from, start + to])
+    const { text } = segment
+    if (!this.#credentials.has(text)) {
+      this.#credentials.set(
+        text,
+        findCredentials(text).map(({ start, end }) => [start, end]),
+      )
     }
+    const named = namedRanges(segment)
+    const starts = new Set(named.map(([start]) => start))
+    const ranges = [
+      ...this.#credentials.get(text)!,
+      ...named,
+      ...occurrences(text, secrets),
+      ...oppositeRanges(segment, other).filter(([start]) => !starts.has(start)),
+    ]
     this.#ranges.set(
       segment,
-      ranges.sort(([a], [b]) => a - b),
+      ranges.sort((a, b) => a[0] - b[0] || b[1] - a[1]),
     )
   }
 
@@ -72,24 +119,14 @@ export class Masks {
   }
 
   /** The two tokens of a break, unless either could be part of a credential. */
-  tokens({
-    change,
-    before,
-    after,
-  }: PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>): [string | null, string | null] {
-    if (!change) return [null, null]
-    const { part, offset } = change
-    const touches = (segments: readonly Segment[] = [], token: string | null): boolean => {
-      const { index, within } = segmentAt(segments, offset)
-      const reach = token?.length ?? 0
-      return !!this.#ranges
-        .get(segments[index]!)
+  tokens(found: Break): [string | null, string | null] {
+    const { before = null, after = null } = found.change ?? {}
+    const hide = segmentsAtBreak(found).some(({ segment, within }, side) => {
+      const reach = [before, after][side]?.length ?? 0
+      return this.#ranges
+        .get(segment!)
         ?.some(([start, end]) => start <= within + reach && within - reach <= end)
-    }
-    if (part === 'model') return [change.before, change.after]
-    const hide = touches(before?.parts[part], change.before) || touches(after?.parts[part], change.after)
-    return hide
-      ? [change.before && HIDDEN_TOKEN, change.after && HIDDEN_TOKEN]
-      : [change.before, change.after]
+    })
+    return hide ? [before && HIDDEN_TOKEN, after && HIDDEN_TOKEN] : [before, after]
   }
 }

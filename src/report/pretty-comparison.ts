@@ -2,9 +2,9 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import { positionOf } from '../core/source.js'
 import { assumptions } from './assumptions.js'
 import {
-  describeCause,
   describePlace,
   describeReuse,
+  describeSource,
   describeSubject,
   describeUnbroken,
   groupBy,
@@ -52,7 +52,9 @@ export function spread(left: string, right: string, { colors, width }: Style): s
 
 export function quoteToken(token: string | null): string {
   if (token === null || token === HIDDEN_TOKEN) return token ?? '(end)'
-  return `"${visible(token).replace(/(?! )\p{Zs}/gu, codePointLabel)}"`
+  return `"${visible(token)
+    .replaceAll('"', '\\"')
+    .replace(/(?! )\p{Zs}/gu, codePointLabel)}"`
 }
 
 /** A diff line in rows that fit, the later ones without a sign. */
@@ -103,7 +105,7 @@ export function changeLines(report: ComparisonReport, style: Style, room: Room, 
       for (const line of hunkLines) lines.push(...drawLine(line, style))
     }
     if (omitted > 0) lines.push(colors.dim(`  … and ${plural(omitted, 'more changed line')}`))
-    lines.push('')
+    if (change.change !== 'moved' || changes[index + 1]?.change.change !== 'moved') lines.push('')
   }
   return lines
 }
@@ -137,14 +139,10 @@ function breakLines(group: readonly ScopeComparison[], report: ComparisonReport,
     const [old, now] = report.masks.tokens(first).map(quoteToken) as [string, string]
     const headline = `  ${colors.bold(`Prefix cache breaks at ${breakPoint(first, report)}:`)}`
     const tokens = `${colors.red(old)} → ${colors.green(now)}`
-    const place = describePlace(change)
-    const where = place
-      ? `${visible(place)}${change.side === 'before' ? ` (${visible(report.before)})` : ''}, `
-      : ''
     lines.push(
       ...(widthOf(`${headline}  ${tokens}`) > width ? [headline, `  ${tokens}`] : [`${headline}  ${tokens}`]),
     )
-    lines.push(...wrap(where + describeCause(change, !!after.request, visible), width, '  '))
+    lines.push(...wrap(describeSource(first, report, visible), width, '  '))
   } else lines.push(`  ${describeUnbroken(first)}`)
 
   groupBy(group, ({ tokens, reuse }) => JSON.stringify([tokens, reuse])).forEach((alike, index) => {

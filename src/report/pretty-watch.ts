@@ -5,6 +5,8 @@ import { formatPercent, plural, visible, wrap, type Style } from './terminal.js'
 
 export interface Save {
   time: Date
+  /** The build before this one failed. */
+  mends: boolean
   /** As reports show them. */
   files: readonly { path: string; isGone: boolean }[]
 }
@@ -22,7 +24,7 @@ export function saveHeading({ time, files }: Save, remark: string, style: Style)
       ? `${visible(first!.path)} ${first!.isGone ? 'removed' : 'saved'}`
       : first
         ? `${plural(files.length, 'file')} changed`
-        : 'changed'
+        : 'a folder changed'
   return spread(
     `${style.colors.dim(time.toTimeString().slice(0, 8))}  ${style.colors.bold(what)}`,
     remark,
@@ -52,6 +54,7 @@ export function prettySave(save: Save, report: ComparisonReport, style: Style): 
   const diff = changeLines(report, { ...style, width: style.width - 2 }, { section: 8, total: 24 }, false)
   return [
     ...saveHeading(save, first?.scopes ?? '', style),
+    ...(save.mends ? ['  It builds again.'] : []),
     ...(first?.lines ?? ['  No change in the output.']),
     ...rest.flatMap(({ scopes, lines }) => [
       ...wrap(`${scopes}:`, style.width, '  ').map(style.colors.bold),

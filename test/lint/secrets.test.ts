@@ -28,7 +28,7 @@ test.each(Object.entries(SECRETS))(
   async (_, [before, secret, after = '']) => {
     // The second length puts it across the edge of a scanning window.
     for (const lead of ['Use ', ' '.repeat(64 * 1024 - 10)]) {
-      const found = await findCredentials(`${lead}${before}${secret}${after} now.`)
+      const found = findCredentials(`${lead}${before}${secret}${after} now.`)
       expect(found).toHaveLength(1)
       expect(found[0].start).toBeLessThanOrEqual((lead + before).length)
       expect(found[0].end).toBeGreaterThanOrEqual((lead + before + secret).length)
@@ -43,12 +43,12 @@ test('ordinary text holds no credential', async () => {
     `commit ${noise(40, '0123456789abcdef')} 123e4567-e89b-12d3-a456-426614174000`,
     pem('...'),
   ]
-  expect(await findCredentials(text.join('\n'))).toEqual([])
+  expect(findCredentials(text.join('\n'))).toEqual([])
 })
 
 test('16 MiB of near misses is scanned to its end', async () => {
   const text = `${'eyJ-sk-a://b:xoxb '.repeat(930_000)} ${SECRETS.github[1]}`
-  expect(await findCredentials(text)).toEqual([{ start: text.length - 40, end: text.length, kind: 'github' }])
+  expect(findCredentials(text)).toEqual([{ start: text.length - 40, end: text.length, kind: 'github' }])
 })
 
 test('every kind of referenced secret is reported, and no reporter prints one', () => {

@@ -1,12 +1,11 @@
-import { dirname, extname, join } from 'node:path'
 import { commonPrefix } from '../../cache/first-change.js'
-import { error, fail, hasErrors, note, warning, type Diagnostic } from '../../core/diagnostic.js'
-import { disk, displayPath } from '../../folder/reader.js'
-import { unusedValues } from '../../folder/target.js'
+import { error, fail, hasErrors, note, type Diagnostic } from '../../core/diagnostic.js'
+import { displayPath } from '../../folder/reader.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
-import { assignedNames, openInput } from '../inputs.js'
+import { openInput } from '../inputs.js'
 import { print } from '../io.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
+import { unusedValues } from '../unused-values.js'
 import type { OutputFile } from '../write-files.js'
 
 export interface BuildFlags extends InputFlags, OutputFlags {
@@ -27,27 +26,6 @@ function compare({ path, text }: OutputFile, current: Buffer | undefined): Diagn
   return [error('out-of-date', message, { source, offset: commonPrefix(saved, text) })]
 }
 
-/** A removed scope leaves its file behind, where a program could go on loading it. It may be someone else's, so it stays. */
-function leftovers(files: readonly OutputFile[]): Diagnostic[] {
-  const written = new Set(files.map(({ path }) => path))
-  const extension = extname(files[0]!.path)
-  const folders = new Set([...written].flatMap(path => [dirname(path), path.slice(0, -extension.length)]))
-  return [...folders]
-    .flatMap(folder =>
-      disk.resolve(folder)?.kind === 'directory'
-        ? disk.list(folder).map(({ name }) => join(folder, name))
-        : [],
-    )
-    .filter(path => extname(path) === extension && !written.has(path))
-    .map(path =>
-      warning(
-        'stale-output',
-        'No scope builds this file. If its scope was removed, delete it.',
-        displayPath(path),
-      ),
-    )
-}
-
 export async function build(path: string, flags: BuildFlags, problems: Diagnostic[]): Promise<void> {
   checkOutputFlags(flags)
   const toFiles = flags.out !== undefined || flags.outDir !== undefined
@@ -57,10 +35,10 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
   const target = await openInput(path, flags, problems)
   const outputs = await buildOutputs(target, flags, problems)
   if (hasErrors(problems)) return
-  problems.push(...unusedValues(assignedNames(flags), [target]))
+  problems.push(...unusedValues(flags, [target]))
   if (!toFiles) return print('stdout', outputs[0]!.text)
 
-  const { currentBytes, writeFiles } = await import('../write-files.js')
+  const { currentBytes, leftovers, writeFiles } = await import('../write-files.js')
   const files = outputs as OutputFile[]
   if (flags.check)
     note(

@@ -1,17 +1,15 @@
-import { resolve } from 'node:path'
+import type { ScopeComparison } from '../../cache/comparison.js'
 import { error, fail, hasErrors, type Diagnostic } from '../../core/diagnostic.js'
 import { GLOBAL } from '../../core/scope.js'
-import { disk } from '../../folder/reader.js'
-import { unusedValues } from '../../folder/target.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { toJson } from '../../report/json.js'
 import { markdownComparison } from '../../report/markdown-comparison.js'
 import { prettyComparison } from '../../report/pretty-comparison.js'
 import { finish, formatNumber } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
-import { assignedNames } from '../inputs.js'
 import { print, styleOf } from '../io.js'
-import { checkScope, compareVersions, loadRevision, loadVersion, pairScopes } from '../versions.js'
+import { unusedValues } from '../unused-values.js'
+import { checkScope, compareVersions, isPath, loadRevision, loadVersion } from '../versions.js'
 
 export interface DiffFlags extends InputFlags {
   beforeVars?: string[]
@@ -19,10 +17,7 @@ export interface DiffFlags extends InputFlags {
   format: 'pretty' | 'markdown' | 'json'
   exitCode?: boolean
   minShared?: number
-}
-
-export function isPath(argument: string): boolean {
-  return argument !== '' && disk.resolve(resolve(argument)) !== undefined
+  minReused?: number
 }
 
 function format(report: ComparisonReport, name: DiffFlags['format']): string {
@@ -32,17 +27,35 @@ function format(report: ComparisonReport, name: DiffFlags['format']): string {
   )
 }
 
-function gate({ scopes }: ComparisonReport, least: number): Diagnostic[] {
-  return scopes
-    .filter(({ tokens }) => tokens.shared * 100 < least * tokens.before)
-    .map(({ scope, tokens: { shared, before }, change }) => {
-      const share = `${formatNumber(shared)} of ${formatNumber(before)} tokens (${Math.floor((1000 * shared) / before) / 10}%)`
-      const message = `Scope "${scope}" keeps ${share} of its prefix, under --min-shared ${least}.`
-      return {
-        ...error('below-min-shared', message, change?.side === 'after' ? change.at : undefined),
-        frame: undefined,
-      }
-    })
+/** For each gate on a share of the earlier tokens: its flag, what it counts, and how to say so. */
+const GATES = [
+  { key: 'minShared', flag: 'min-shared', what: 'of its prefix', kept: ({ tokens }) => tokens.shared },
+  {
+    key: 'minReused',
+    flag: 'min-reused',
+    what: "in the provider's cache",
+    kept: ({ reuse }) => reuse.reusable,
+  },
+] as const satisfies {
+  key: keyof DiffFlags
+  flag: string
+  what: string
+  kept(scope: ScopeComparison): number
+}[]
+
+function failedGates({ scopes }: ComparisonReport, flags: DiffFlags): Diagnostic[] {
+  return GATES.flatMap(({ key, flag, what, kept }) =>
+    scopes
+      .filter(each => each.changed && kept(each) * 100 < (flags[key] ?? 0) * each.tokens.before)
+      .map(each => {
+        const { scope, tokens, change } = each
+        const percent = Math.floor((1000 * kept(each)) / tokens.before) / 10
+        const share = `${formatNumber(kept(each))} of ${formatNumber(tokens.before)} tokens (${percent}%)`
+        const message = `Scope "${scope}" keeps ${share} ${what}, under --${flag} ${flags[key]}.`
+        const at = change?.side === 'after' ? change.at : undefined
+        return { ...error(`below-${flag}`, message, at), frame: undefined }
+      }),
+  )
 }
 
 export async function diff(args: readonly string[], flags: DiffFlags, problems: Diagnostic[]): Promise<void> {
@@ -51,7 +64,7 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
   // Other values, or another scope, are a BEFORE in themselves: the same target, seen differently.
   const varies = flags.beforeVars !== undefined || flags.beforeScope !== undefined
   const given = (loneIsAfter ? undefined : args[0]) ?? (varies ? afterPath : undefined)
-  if (given === undefined && (flags.exitCode || flags.minShared !== undefined)) {
+  if (given === undefined && (flags.exitCode || GATES.some(({ key }) => flags[key] !== undefined))) {
     fail(
       'usage',
       'A gate needs an explicit BEFORE, as in "diff origin/main", or a fresh checkout would always pass.',
@@ -76,13 +89,11 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
     after.label += ` (${scope})`
     before.scopes = new Map([...before.scopes.values()].map(compiled => [scope!, compiled]))
   } else if (flags.beforeVars) before.label += ` (${flags.beforeVars.join(', ')})`
-  const report = await compareVersions(before, after, pairScopes(before, after))
-  problems.push(
-    ...unusedValues(assignedNames(flags), [after.target!, ...(before.target ? [before.target] : [])]),
-  )
+  const report = await compareVersions(before, after)
+  problems.push(...unusedValues(flags, [after.target!, ...(before.target ? [before.target] : [])]))
 
   // Set before printing, so that a reader that stops early cannot turn a failure into a pass.
-  const failures = report.base || flags.minShared === undefined ? [] : gate(report, flags.minShared)
+  const failures = report.base ? [] : failedGates(report, flags)
   const differs = flags.exitCode && !report.base && report.scopes.some(({ changed }) => changed)
   if (differs || failures.length > 0) process.exitCode = 1
   problems.push(...failures)

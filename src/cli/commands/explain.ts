@@ -1,19 +1,26 @@
-import { breakDown } from '../../cache/breakdown.js'
+import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
 import { hasErrors, type Diagnostic } from '../../core/diagnostic.js'
 import { omissionsOf } from '../../folder/omissions.js'
-import { unusedValues } from '../../folder/target.js'
 import { cacheRules } from '../../providers/rules.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
 import { loadCounter } from '../../tokens/load.js'
 import type { InputFlags } from '../flags.js'
-import { assignedNames, openInput } from '../inputs.js'
+import { openInput } from '../inputs.js'
 import { print, styleOf } from '../io.js'
+import { unusedValues } from '../unused-values.js'
 
 export interface ExplainFlags extends InputFlags {
   json?: boolean
+}
+
+/** A text's headings name the rows of the table, which may show no credential. */
+async function maskedOutline(): Promise<Outline> {
+  const { headingsOf } = await import('../../folder/outline.js')
+  const { maskCredentials } = await import('../../folder/credentials.js')
+  return text => headingsOf(text).map(heading => ({ ...heading, title: maskCredentials(heading.title) }))
 }
 
 export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {
@@ -24,7 +31,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   for (const problem of found)
     problems.push(problem.code === 'budget-exceeded' ? { ...problem, severity: 'warning' } : problem)
   if (hasErrors(problems)) return
-  problems.push(...unusedValues(assignedNames(flags), [target]))
+  problems.push(...unusedValues(flags, [target]))
 
   const rules = cacheRules(target.options)
   const counter = await loadCounter(rules.tokenizer)
@@ -40,7 +47,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   }
 
   const isLone = target.kind === 'section' || target.kind === 'text'
-  const outline = isLone ? (await import('../../folder/outline.js')).headingsOf : undefined
+  const outline = isLone ? await maskedOutline() : undefined
   const omissions = target.folder ? omissionsOf(target.folder, compiled) : []
   const explanation = {
     ...breakDown(compiled, rules, counter, outline),

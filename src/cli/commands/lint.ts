@@ -1,12 +1,12 @@
 import { diagnosticsOf, error, hasErrors, tidy, type Diagnostic } from '../../core/diagnostic.js'
-import { unusedValues, type Target } from '../../folder/target.js'
+import type { Target } from '../../folder/target.js'
 import { lintTarget, type LintResult } from '../../lint/lint.js'
-
 import type { Reporter } from '../../report/reporters.js'
 import { finish, plural, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
-import { assignedNames, openInput } from '../inputs.js'
+import { openInput } from '../inputs.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
+import { unusedValues } from '../unused-values.js'
 
 export interface LintFlags extends InputFlags {
   reporter: Reporter
@@ -43,7 +43,7 @@ export async function lint(
     }
   }
   const found = [...opening, ...results.map(result => result.diagnostics)].flat()
-  if (!hasErrors(found)) found.push(...unusedValues(assignedNames(flags), targets))
+  if (!hasErrors(found)) found.push(...unusedValues(flags, targets))
 
   const diagnostics = tidy(found)
   process.exitCode = exitStatus(diagnostics)

@@ -1,8 +1,15 @@
 import { resolve } from 'node:path'
 import { comparePrefix } from '../../cache/comparison.js'
-import { diagnosticsOf, fail, hasErrors, PromptError, tidy, type Diagnostic } from '../../core/diagnostic.js'
+import {
+  diagnosticsOf,
+  fail,
+  hasErrors,
+  note,
+  PromptError,
+  tidy,
+  type Diagnostic,
+} from '../../core/diagnostic.js'
 import { displayPath } from '../../folder/reader.js'
-import { unusedValues } from '../../folder/target.js'
 import type { InputChange, TrackedReader } from '../../folder/tracked-reader.js'
 import { watchInputs } from '../../folder/watcher.js'
 import { cacheRules } from '../../providers/rules.js'
@@ -15,21 +22,21 @@ import { redact } from '../../report/redact.js'
 import { finish, visible, wrap } from '../../report/terminal.js'
 import { BUILT_IN_TOKENIZERS } from '../../tokens/load.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
-import { assignedNames } from '../inputs.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
 import { withProgress } from '../progress.js'
+import { unusedValues } from '../unused-values.js'
 import {
   checkScope,
   compareVersions,
+  isPath,
   loadRevision,
   loadVersion,
   pairScopes,
   yardstickFor,
   type Version,
 } from '../versions.js'
-import { writeFiles, type OutputFile } from '../write-files.js'
-import { isPath } from './diff.js'
+import { leftovers, writeFiles, type OutputFile } from '../write-files.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string
@@ -48,6 +55,7 @@ class Session {
   #origin: Version | undefined
   #notes = ''
   #warnings = ''
+  #isBroken = false
 
   constructor(
     private readonly path: string,
@@ -73,9 +81,10 @@ class Session {
       if (!target || hasErrors(problems)) return { problems }
 
       const before = this.#last ?? version
-      const report = await compareVersions(before, version, pairScopes(before, version))
+      const report = await compareVersions(before, version)
       writeFiles(outputs as OutputFile[])
-      problems.push(...unusedValues(assignedNames(flags), [target]))
+      if (flags.allScopes) note(problems, leftovers(outputs as OutputFile[]))
+      problems.push(...unusedValues(flags, [target]))
       this.#last = version
       this.#origin ??= version
       return { problems, report: { ...report, before: 'before this save' } }
@@ -87,7 +96,7 @@ class Session {
   async #driftLines(report: ComparisonReport): Promise<string[]> {
     const [origin, last] = [this.#origin!, this.#last!]
     const yardstick = await yardstickFor(origin, last)
-    const pairs = pairScopes(origin, last).filter(({ before, after }) => before && after)
+    const pairs = (await pairScopes(origin, last)).filter(({ before, after }) => before && after)
     const scopes = pairs.map(pair => ({ scope: pair.scope, ...comparePrefix(pair, yardstick) }))
     return driftLines({ label: this.against?.label ?? 'the watch began', scopes }, report, styleOf('stdout'))
   }
@@ -103,11 +112,24 @@ class Session {
       await printDiagnostics(problems, this.flags.reporter)
   }
 
+  /** One report shows what an edit costs once; a rule tells when it will cost that on every request. */
+  async #lint({ files }: Save): Promise<void> {
+    const { lintTarget } = await import('../../lint/lint.js')
+    const { scope, reporter } = this.flags
+    const options = { scope, broken: false, files: new Set(files.map(({ path }) => path)) }
+    const { diagnostics } = await lintTarget(this.#last!.target!, options)
+    await printDiagnostics(
+      diagnostics.filter(({ file }) => options.files.has(file!)),
+      reporter,
+    )
+  }
+
   async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
+    this.#isBroken = true
     if (this.flags.json)
       return print(
         'stdout',
-        toJson({ event: 'error', diagnostics: plainDiagnostics(await redact(tidy(problems))) }, 0),
+        toJson({ event: 'error', diagnostics: plainDiagnostics(redact(tidy(problems))) }, 0),
       )
     await print('stdout', finish(heading))
     await printDiagnostics(problems, this.flags.reporter)
@@ -138,15 +160,15 @@ class Session {
     const files = changes.filter(({ state }) => state !== 'entries')
     const save: Save = {
       time: new Date(),
+      mends: this.#isBroken,
       files: files.map(({ path, state }) => ({ path: displayPath(path), isGone: state === 'missing' })),
     }
     const style = styleOf('stdout')
     if (!built) return this.#reportError(problems, ['', ...saveHeading(save, '', style)])
+    this.#isBroken = false
 
     const nothing: Version = { label: '', scopes: new Map() }
-    const report = isFirstGood
-      ? await compareVersions(nothing, this.#last!, pairScopes(nothing, this.#last!))
-      : built
+    const report = isFirstGood ? await compareVersions(nothing, this.#last!) : built
     const changed = report.scopes.some(scope => scope.changed)
     if (this.flags.json) {
       await print(
@@ -163,6 +185,7 @@ class Session {
       await print('stdout', finish(['', ...lines, ...this.#newNotes(report)]))
     }
     await this.#warn(problems)
+    if (!this.flags.json) await this.#lint(save)
     ;(await yardstickFor(this.#last!, this.#last!)).counter.sweep()
   }
 }

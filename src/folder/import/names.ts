@@ -1,3 +1,4 @@
+import { maskCredentials } from '../credentials.js'
 import { skipReason } from '../listing.js'
 import type { Part } from './split.js'
 
@@ -8,7 +9,8 @@ const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/
 
 function slugOf({ title, text }: Part): string {
   const words =
-    (title ?? text)
+    // A name outlives the text that it came from, so it takes nothing from a credential.
+    maskCredentials((title ?? text).slice(0, 1000))
       .slice(0, 400)
       .replace(/\]\([^)]*\)|['’\p{Default_Ignorable_Code_Point}]/gu, '')
       .normalize('NFKC')

@@ -7,7 +7,8 @@ const CLOCK_NAME =
   /(?:^|_)(?:now|today|todays|timestamp|datetime|clock)(?:_|$)|^(?:(?:current|local|utc|system|iso)_?)?(?:date|time|date_time|weekday)(?:_(?:utc|iso|local))?$/
 const ID_NAME =
   /(?:^|_)(?:uuid|guid|nonce)$|(?:^|_)(?:request|req|trace|span|session|conversation|message|turn|run|correlation)_?id$/
-const CLOCK = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\b\d{4},? (?:at )?\d\d?:\d\d:\d\d/
+const CLOCK =
+  /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\b\d{4},? (?:at )?\d\d?:\d\d:\d\d|\b\d\d:\d\d:\d\d (?:[AP]M )?[\w+-]{1,6} \d{4}\b/
 const UUID = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/i
 const UNIX_TIME = /^1[5-9]\d{8}(?:\d{3})?$/
 const DATE = /^\d{4}-\d\d-\d\d$/

@@ -1,5 +1,7 @@
 import { declaredLifetime } from '../../cache/lifetime.js'
 import { keySpan, type Entry } from '../../core/entry.js'
+import type { Lifetime } from '../../core/options.js'
+import type { Plan } from '../../core/plan.js'
 import type { Span } from '../../core/source.js'
 import { templateIn, usesOf } from '../candidates.js'
 import type { Rule, ScopeView } from '../rule.js'
@@ -26,11 +28,17 @@ function inSavedBuild({ compiled }: ScopeView): Culprit[] {
   })
 }
 
+/** A name that the settings declare with neither a lifetime nor a value gets its value at run time. */
+function lifetimeOf(name: string, plan: Plan): Lifetime | undefined {
+  const isRunTime = plan.options.variables?.[name] && !plan.variables.definitions.get(name)?.own
+  return declaredLifetime({ plan }, name) ?? (isRunTime ? 'conversation' : undefined)
+}
+
 function inFolder({ candidates, plan, cost, compiled }: ScopeView, done: ReadonlySet<unknown>): Culprit[] {
   return candidates.flatMap((candidate): Culprit[] => {
     const { entry, obstacle } = candidate
     if (obstacle || entry.kind !== 'section') return []
-    const use = usesOf(entry).find(({ name }) => declaredLifetime({ plan: plan! }, name) === 'conversation')
+    const use = usesOf(entry).find(({ name }) => lifetimeOf(name, plan!) === 'conversation')
     if ((entry.cacheable && !use) || done.has(entry) || entry.lintIgnore.includes('volatile-before-stable'))
       return []
     const index = cost.indexOf(candidate)
@@ -42,7 +50,9 @@ function inFolder({ candidates, plan, cost, compiled }: ScopeView, done: Readonl
       ]
     const { name, at, offset = Infinity } = use!
     const rest = templateIn(entry).pieces.filter(piece => piece.offset > offset && !piece.variable)
-    const subject = `"${name}" changes with each conversation`
+    const subject = declaredLifetime({ plan: plan! }, name)
+      ? `"${name}" changes with each conversation`
+      : `"${name}" is taken to change with each conversation, as it declares no "changes"`
     return [{ subject, at, entry, rest: rest.map(piece => piece.text), next }]
   })
 }
@@ -65,8 +75,11 @@ export const volatileBeforeStable: Rule = ({ report }) => {
         const tokens = (await cost.counter).count(rest) + (await cost.from(next, 'stable'))
         if (tokens < LEAST_TOKENS) continue
         done.add(entry)
+        const tools = await cost.toolsBehind()
+        const behind =
+          tools > 0 ? ` The tools come later still, and add ${tools.toLocaleString('en-US')}.` : ''
         const message =
-          `${subject}, so the stable text after it misses the cache too: ${cost.figure(tokens)}. ` +
+          `${subject}, so the stable text after it misses the cache too: ${cost.figure(tokens)}.${behind} ` +
           'Put the changing text in a section with a later "order", or with "kind: context".'
         await report({ at, entry, message })
       }

@@ -1,0 +1,29 @@
+import { warning, type Diagnostic } from '../core/diagnostic.js'
+import { nearest } from '../core/suggest.js'
+import { MOST_FAULTS } from '../core/template.js'
+import { entriesOf, variablesOf } from '../folder/compile.js'
+import type { Target } from '../folder/target.js'
+import type { InputFlags } from './flags.js'
+
+/**
+ * Warns of values that no section of any of the targets uses, which are most often typos. A file or the environment
+ * may serve other programs too, so a name from there counts only when it is close to one that was not given.
+ */
+export function unusedValues(flags: InputFlags, targets: readonly Target[]): Diagnostic[] {
+  const folders = targets.flatMap(({ folder }) => folder ?? [])
+  const named = new Set((flags.var ?? []).flatMap(({ name }) => name ?? []))
+  const given = new Set([...named, ...folders.flatMap(({ prompt }) => [...prompt.store.overrides.keys()])])
+  if (given.size === 0) return []
+  const used = new Set(folders.flatMap(entriesOf).flatMap(variablesOf))
+  const lacking = [...used].filter(name => !given.has(name))
+  return [...given]
+    .filter(name => !used.has(name))
+    .slice(0, 10 * MOST_FAULTS)
+    .flatMap(name => {
+      const likely = named.has(name) ? nearest(name, used) : name.length > 4 && nearest(name, lacking, 1)
+      const hint = likely ? ` Did you mean "${likely}"?` : ''
+      return likely || named.has(name)
+        ? [warning('unused-value', `No section uses the value given for "${name}".${hint}`)]
+        : []
+    })
+}
