@@ -13,8 +13,13 @@ export const bedrock: ProviderData = {
   models: [
     ...anthropic.models,
     [/amazon\.nova/, { minTokens: 1000, toolMarker: false }],
-    // Converse refuses a cachePoint for a model that has no prompt cache.
-    [/\b(meta\.llama|mistral\.|cohere\.|ai21\.|deepseek\.|amazon\.titan)/, { markers: false }],
+    // Converse refuses the whole request if the model takes no cachePoint, as these are known not to.
+    [
+      /\b(meta\.llama|deepseek\.r1)|claude-(v2|instant|3-(haiku|sonnet|opus)|3-5-sonnet-20240620)/,
+      { markers: false },
+    ],
+    // So other makers' models get none either, though they may cache on their own. A profile's ARN names no maker.
+    [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, reuse: { by: 'unpublished' } }],
   ],
   ttls: { '5m': {}, '1h': {} },
   toolName: plainNames(64),

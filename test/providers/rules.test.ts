@@ -80,6 +80,24 @@ describe('cache rules', () => {
   })
 })
 
+describe('markers on Bedrock', () => {
+  const arn = 'arn:aws:bedrock:us-east-1:123456789012'
+  it.each([
+    ['global.anthropic.claude-opus-9', true, true, 'markers'],
+    ['anthropic.claude-3-5-haiku-20241022-v1:0', true, true, 'markers'],
+    [`${arn}:application-inference-profile/abc123`, true, true, 'markers'],
+    ['us.amazon.nova-2-lite-v1:0', true, false, 'markers'],
+    ['anthropic.claude-3-haiku-20240307-v1:0', false, false, 'markers'],
+    ['anthropic.claude-3-5-sonnet-20240620-v1:0', false, false, 'markers'],
+    ['us.deepseek.r1-v1:0', false, false, 'markers'],
+    ['mistral.mistral-large-2407-v1:0', false, false, 'unpublished'],
+    ['nvidia.nemotron-super-3-120b', false, false, 'unpublished'],
+    [`${arn}:inference-profile/us.openai.gpt-oss-120b-1:0`, false, false, 'unpublished'],
+  ])('follow the maker of %s', (model, markers, toolMarker, by) => {
+    expect(cacheRules({ provider: 'bedrock', model })).toMatchObject({ markers, toolMarker, reuse: { by } })
+  })
+})
+
 describe('one folder built for several providers', () => {
   const settings = { model: 'claude-opus-5', cache: { ttl: '1h', minTokens: 99 } }
 
