@@ -30,10 +30,13 @@ export interface AiSdkRequest<Message = never, Schema = AiSdkSchema> {
   messages: (Message | UserMessage)[]
 }
 
-function markerOptions({ provider }: RequestPlan, marker: Marker | undefined): MarkerOptions | undefined {
+function markerOptions(
+  { provider, model }: RequestPlan,
+  marker: Marker | undefined,
+): MarkerOptions | undefined {
   if (!marker) return undefined
   if (provider === 'openai') return { openai: { promptCacheBreakpoint: breakpoint(marker) } }
-  if (provider === 'bedrock') return { bedrock: cachePoint(marker) }
+  if (provider === 'bedrock') return { bedrock: cachePoint(marker, model) }
   return { anthropic: { cacheControl: cacheControl(marker) } }
 }
 

@@ -6,13 +6,15 @@ import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import { defined, objectSchema, ttlField, unlessEmpty } from './write.js'
 
+const NOVA = /amazon\.nova/i
+
 export const bedrock: ProviderData = {
   asOf: '2027-01',
   owns: /^arn:aws[\w-]*:bedrock:|^([a-z-]+\.)?(anthropic|amazon|meta|mistral|cohere|ai21|deepseek)\./,
   current: { ...anthropic.current, minTokens: undefined, readPrice: undefined, writePrice: undefined },
   models: [
     ...anthropic.models,
-    [/amazon\.nova/, { minTokens: 1000, toolMarker: false }],
+    [NOVA, { minTokens: 1000, toolMarker: false }],
     // Converse refuses the whole request if the model takes no cachePoint, as these are known not to.
     [
       /\b(meta\.llama|deepseek\.r1)|claude-(v2|instant|3-(haiku|sonnet|opus)|3-5-sonnet-20240620)/,
@@ -22,6 +24,7 @@ export const bedrock: ProviderData = {
     [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, reuse: { by: 'unpublished' } }],
   ],
   ttls: { '5m': {}, '1h': {} },
+  withoutTtl: NOVA,
   toolName: plainNames(64),
 }
 
@@ -37,7 +40,12 @@ export interface BedrockRequest<Message = never> {
   messages: (Message | { role: 'user'; content: { text: string }[] })[]
 }
 
-export function cachePoint(marker: Marker): CachePoint {
+export function cachePoint(marker: Marker, model = ''): CachePoint {
+  if (NOVA.test(model)) {
+    // Five minutes is its only lifetime, which needs no field.
+    ttlField(marker, 'Nova on Bedrock', ['5m'])
+    return { cachePoint: { type: 'default' } }
+  }
   return { cachePoint: { type: 'default', ...ttlField(marker, 'Bedrock', ['5m', '1h']) } }
 }
 
@@ -52,7 +60,7 @@ function withContext({ messages = [], context }: RequestPlan): unknown[] {
 }
 
 export function writeBedrock(plan: RequestPlan): BedrockRequest<unknown> {
-  const after = (marker: Marker | undefined): CachePoint[] => (marker ? [cachePoint(marker)] : [])
+  const after = (marker: Marker | undefined): CachePoint[] => (marker ? [cachePoint(marker, plan.model)] : [])
   const tools = plan.tools.map(tool => ({
     toolSpec: defined({
       name: tool.name,

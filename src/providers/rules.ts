@@ -82,8 +82,10 @@ export function overrideProvider(settings: ProviderOptions, chosen: ProviderOpti
   if (home && provider && provider !== home) {
     if (providerOfModel(model) !== provider) model = undefined
     tokenizer = undefined
+    const { ttls, withoutTtl } = dataOf(provider)
+    const takesTtl = cache?.ttl && ttls[cache.ttl] && !withoutTtl?.test(chosen.model ?? model ?? '')
     cache = {
-      ttl: cache?.ttl && dataOf(provider).ttls[cache.ttl] && cache.ttl,
+      ttl: takesTtl ? cache?.ttl : undefined,
       markers: cache?.markers && undefined,
     }
   }

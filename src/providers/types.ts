@@ -62,6 +62,8 @@ export interface ProviderData {
   models: readonly (readonly [RegExp, Partial<ModelRules>])[]
   /** The lifetimes that a marker can ask for, each with its write price if known. Empty without markers. */
   ttls: Partial<Record<Ttl, { writePrice?: number }>>
+  /** Matches the models that take markers, but no `ttl` on them. */
+  withoutTtl?: RegExp
   /** Absent when the provider sets no rule. */
   toolName?: { pattern: RegExp; rule: string }
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { formatOptions } from '../../src/providers/formats.js'
+import { formatOptions, writeRequest } from '../../src/providers/formats.js'
 import { cacheRules, overrideProvider, toolNameProblem } from '../../src/providers/rules.js'
 
 describe('cache rules', () => {
@@ -96,6 +96,13 @@ describe('markers on Bedrock', () => {
   ])('follow the maker of %s', (model, markers, toolMarker, by) => {
     expect(cacheRules({ provider: 'bedrock', model })).toMatchObject({ markers, toolMarker, reuse: { by } })
   })
+
+  it.each(['bedrock', 'ai-sdk'])('carry no ttl for Nova in the %s format', format => {
+    const plan = { provider: 'bedrock', model: 'amazon.nova-pro-v1:0', tools: [], context: '' }
+    const write = (ttl: string) => writeRequest(format, { ...plan, blocks: [{ text: 'A', marker: { ttl } }] })
+    expect(JSON.stringify(write('5m'))).toContain('"cachePoint":{"type":"default"}')
+    expect(() => write('1h')).toThrow(/invalid-ttl.*Nova/)
+  })
 })
 
 describe('one folder built for several providers', () => {
@@ -107,6 +114,7 @@ describe('one folder built for several providers', () => {
 
   it('takes along only a ttl that the other provider accepts', () => {
     expect(formatOptions('bedrock', settings)).toEqual({ provider: 'bedrock', cache: { ttl: '1h' } })
+    expect(formatOptions('bedrock', settings, { model: 'amazon.nova-pro-v1:0' }).cache).toEqual({})
     expect(formatOptions('openai', settings, { model: 'gpt-6-sol' })).toEqual({
       provider: 'openai',
       model: 'gpt-6-sol',
