@@ -18,10 +18,13 @@ export const deepseek: ProviderData = {
     tokenizerExact: true,
   },
   models: [
-    [/deepseek-(chat|reasoner|v3|r1)\b/, {}],
-    // The shipped vocabulary is V3's, and V4's is not confirmed to be the same.
-    [/deepseek-v4\b/, { tokenizerExact: false }],
+    // Only other hosts still serve these, at their own prices.
+    [/deepseek-(v3|r1)\b/, { readPrice: undefined }],
+    // The shipped vocabulary is V3's, and V4's is not confirmed to be the same. "chat" and "reasoner" became V4 too.
+    [/deepseek-(v4\.1-)?flash\b/, { tokenizerExact: false, readPrice: 0.02 }],
+    [/deepseek-(v4|chat|reasoner)\b/, { tokenizerExact: false }],
   ],
   ttls: {},
-  toolName: plainNames(64),
+  // It was 64 in 2025. The newer limit is used, so that no accepted name is an error.
+  toolName: plainNames(128),
 }

@@ -35,6 +35,7 @@ describe('cache rules', () => {
     ['gemini-2.5-pro', 'gemini', 2048, false],
     ['models/gemini-3.1-flash', 'gemini', 4096, false],
     ['deepseek-chat', 'deepseek', undefined, false],
+    ['deepseek-flash', 'deepseek', undefined, false],
   ])('follow from the model %s alone', (model, provider, minTokens, markers) => {
     expect(cacheRules({ model })).toMatchObject({ provider, minTokens, markers, modelKnown: true })
   })
@@ -68,6 +69,9 @@ describe('cache rules', () => {
     [{ model: 'gpt-5.6-sol', tokenizer: 'o200k' }, true],
     [{ model: 'gpt-4-turbo', tokenizer: 'cl100k' }, true],
     [{ provider: 'vllm', tokenizer: './tokenizer.json' }, true],
+    [{ model: 'deepseek-v3.2' }, true],
+    [{ model: 'deepseek-chat' }, false],
+    [{ model: 'deepseek-flash' }, false],
     [{ model: 'gpt-6-sol' }, false],
     [{ provider: 'anthropic', tokenizer: 'o200k' }, false],
     [{ provider: 'deepseek', tokenizer: 'o200k' }, false],
@@ -133,7 +137,9 @@ it.each([
   ['anthropic', 'a'.repeat(128), 'files.read'],
   ['gemini', 'mcp:files.read', '2fa'],
   ['bedrock', '2fa-code', 'read\n'],
+  ['bedrock', 'a'.repeat(64), 'a'.repeat(65)],
   ['deepseek', 'read_file', 'lire_é'],
+  ['deepseek', 'a'.repeat(128), 'a'.repeat(129)],
 ])("checks a tool's name by the rule of %s", (provider, good, bad) => {
   expect(toolNameProblem(provider, good)).toBeUndefined()
   expect(toolNameProblem(provider, bad)).toContain(JSON.stringify(bad))
