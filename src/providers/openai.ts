@@ -9,7 +9,7 @@ const AUTOMATIC: Partial<ModelRules> = { markers: false, reuse: { by: 'unpublish
 
 export const openai: ProviderData = {
   asOf: '2027-01',
-  owns: /^(openai\/|ft:)?(gpt-\d|chatgpt-|codex-|o\d\b)/,
+  owns: /^(openai\/|ft:)?(gpt-\d|gpt-audio-|chatgpt-|codex-|computer-use-|o\d\b)/,
   current: {
     order: ['tools', 'system'],
     markers: true,
@@ -23,11 +23,15 @@ export const openai: ProviderData = {
     tokenizerExact: true,
   },
   models: [
+    [/gpt-6\.1-(sol|terra)/, { tokenizerExact: false, readPrice: 0.05 }],
     [/gpt-6(\.[1-3])?(-|$)/, { tokenizerExact: false }],
     [/gpt-5\.6\b/, {}],
     [/gpt-5\.5\b/, { ...AUTOMATIC, reuse: { by: 'step', step: 2048 } }],
     [/gpt-5(\.[1-4])?([-:]|$)/, AUTOMATIC],
-    [/gpt-4(o|\.\d)|\bo[134]\b|codex-mini/, { ...AUTOMATIC, readPrice: 0.5 }],
+    [/gpt-4\.1|\bo3(-\d|$)/, { ...AUTOMATIC, readPrice: 0.25 }],
+    [/gpt-4(o(?!-2024-05|.*audio)|\.5)|\bo1(-\d|$)/, { ...AUTOMATIC, readPrice: 0.5 }],
+    [/gpt-4o|\bo[134]\b|codex-mini/, { ...AUTOMATIC, readPrice: undefined }],
+    [/computer-use-preview|gpt-audio-mini/, { ...AUTOMATIC, readPrice: undefined, tokenizerExact: false }],
     [/gpt-(4|3\.?5)\b/, { ...AUTOMATIC, readPrice: undefined, tokenizer: 'cl100k' }],
   ],
   ttls: { '30m': { writePrice: 1.25 }, '12h': { writePrice: 2.5 } },

@@ -32,6 +32,8 @@ describe('cache rules', () => {
     ['gpt-5-mini', 'openai', 1024, false],
     ['ft:gpt-4o-mini:acme::1', 'openai', 1024, false],
     ['o3', 'openai', 1024, false],
+    ['computer-use-preview', 'openai', 1024, false],
+    ['gpt-audio-mini', 'openai', 1024, false],
     ['gemini-2.5-pro', 'gemini', 2048, false],
     ['models/gemini-3.1-flash', 'gemini', 4096, false],
     ['deepseek-chat', 'deepseek', undefined, false],
@@ -52,6 +54,22 @@ describe('cache rules', () => {
   it('leave a figure that is not published undefined', () => {
     expect(cacheRules({ provider: 'gemini' }).readPrice).toBeUndefined()
     expect(cacheRules({ provider: 'bedrock', cache: { ttl: '1h' } }).writePrice).toBeUndefined()
+  })
+
+  it.each([
+    ['gpt-6.1-sol', 0.05],
+    ['gpt-5-mini', 0.1],
+    ['gpt-4.1-nano', 0.25],
+    ['o3-2025-04-16', 0.25],
+    ['gpt-4o-mini', 0.5],
+    ['o1', 0.5],
+    ['gpt-4o-2024-05-13', undefined],
+    ['o3-pro', undefined],
+    ['deepseek-flash', 0.02],
+    ['deepseek-v4-pro', 0.033],
+    ['deepseek-r1', undefined],
+  ])('price a read on %s at %s', (model, readPrice) => {
+    expect(cacheRules({ model }).readPrice).toBe(readPrice)
   })
 
   it('price a write by its ttl, and let settings override every figure', () => {
