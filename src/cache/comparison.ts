@@ -17,6 +17,8 @@ export interface ScopeComparison extends Pair, PrefixBreak {
   /** Whether what goes to the provider differs. An edit to a section that is off does not make it so. */
   changed: boolean
   changes: SegmentChange[]
+  /** The paths at which two requests differ outside the parts, with an effect on the cache that is not known. */
+  unassessed: string[]
 }
 
 export interface Yardstick {
@@ -34,13 +36,14 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
     parts: { tools: [], system: [], context: [], messages: [] },
   })
   const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
-  if (!both[0].request === !both[1].request) return both
+  const [old, now] = both.map(({ request }) => request)
+  if (!old === !now && !old?.continues && !now?.continues) return both
   // One format spells out what a tools file leaves unsaid.
   const lessDefault = (tool: Segment): Segment => ({
     ...tool,
     text: tool.text.replace(/,"strict":false}$/, '}'),
   })
-  // A request's context is one of its messages, and nothing says which.
+  // A request's context is one of its messages, and nothing says which. One that continues lacks the history.
   return both.map(({ parts, request, ...rest }): Compiled => ({
     ...rest,
     parts: { tools: parts.tools.map(lessDefault), system: parts.system, context: [], messages: [] },
@@ -59,15 +62,34 @@ export function comparePrefix(pair: Pair, { rules, counter, byText }: Yardstick)
   return findPrefixBreak(...comparable(pair), { rules, counter, recut: recutParts(pair, byText) })
 }
 
+function unassessedPaths({ request: old }: Compiled, { request: now }: Compiled): string[] {
+  if (!old || !now) return []
+  const paths = [...new Set([...old.rest.keys(), ...now.rest.keys()])]
+  const rounded = [...old.numbers].filter(([path, digits]) => {
+    const other = now.numbers.get(path)
+    return other !== digits && Number(other) === Number(digits)
+  })
+  return [
+    ...paths.filter(path => old.rest.get(path) !== now.rest.get(path)),
+    ...rounded.map(([path]) => path),
+  ]
+}
+
 export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison {
   const { rules, byText } = yardstick
   const [before, after] = comparable(pair)
   const prefix = comparePrefix(pair, yardstick)
+  const unassessed = unassessedPaths(before, after)
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
   const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
   return {
     ...pair,
     ...prefix,
+    reuse:
+      unassessed.length > 0 && prefix.reuse.reusable > 0
+        ? { ...prefix.reuse, upperBound: true }
+        : prefix.reuse,
+    unassessed,
     changed: !pair.before || !pair.after || prefix.change !== undefined || isRemarked(),
     changes: segmentChanges(before, after, partOrder(rules), recutParts(pair, byText)),
   }

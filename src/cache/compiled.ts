@@ -29,6 +29,13 @@ export interface Compiled {
     format: RequestFormat
     model?: { name: string; at: Span; path: string }
     blocks: readonly BlockEnd[]
+    /** The JSON of all that is in none of the parts, and the digits of each number that they round, by path. */
+    rest: ReadonlyMap<string, string>
+    numbers: ReadonlyMap<string, string>
+    /** The provider holds its earlier messages. */
+    continues: boolean
+    /** Digests stand for base64 data in its messages. */
+    hasData: boolean
   }
 }
 

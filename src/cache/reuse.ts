@@ -107,7 +107,9 @@ function markerReuse({ before, after, divergence, shared, rules, counter }: Reus
   }
   const reusable = covered(inBoth)
   const blocked = reusable > 0 || shared === 0 ? undefined : inBoth ? 'below-minimum' : 'no-marker'
-  const alsoCached = (before.request && inBefore !== inBoth && covered(inBefore)) || undefined
+  // A request looks for earlier entries only from its own markers, and OpenAI adds one to each.
+  const looks = rules.provider === 'openai' || now.some(({ marker }) => marker)
+  const alsoCached = (before.request && looks && inBefore !== inBoth && covered(inBefore)) || undefined
   return { reusable, upperBound: false, blocked, alsoCached }
 }
 

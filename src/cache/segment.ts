@@ -134,7 +134,7 @@ export function sectionSegments(assembly: PromptAssembly, kind: Kind, problems: 
 }
 
 export function toolSegment(
-  tool: ToolSchema,
+  { tool, extra }: { tool: ToolSchema; extra?: object },
   index: number,
   changes: Lifetime,
   trace: Segment['trace'],
@@ -142,7 +142,7 @@ export function toolSegment(
   return {
     name: tool.name,
     lead: index > 0 ? '\n' : '',
-    text: toolLine(tool),
+    text: toolLine(tool, extra),
     changes,
     prefix: changes,
     trace,
@@ -155,7 +155,7 @@ export function toolSegments(assembly: PromptAssembly): Segment[] {
   const origins = new Map(provenance?.tools.visible.map(entry => [entry.tool.name, entry.origin]))
   const changes = provenance && !provenance.plan.toolsVary ? 'never' : 'conversation'
   return assembly.tools.map((tool, index) =>
-    toolSegment(tool, index, changes, offset => {
+    toolSegment({ tool }, index, changes, offset => {
       const origin = origins.get(tool.name)
       return { at: offset === 0 ? origin?.at : origin?.trace(offset) }
     }),

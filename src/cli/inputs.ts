@@ -1,6 +1,8 @@
 import { basename, resolve } from 'node:path'
 import { diagnosticsOf, fail, note, warning, type Diagnostic } from '../core/diagnostic.js'
 import { LIMITS } from '../core/limits.js'
+import { BUILT_IN_TOKENIZERS } from '../core/options.js'
+import { suggest } from '../core/suggest.js'
 import { VARIABLE_NAME_RULE } from '../core/template.js'
 import type { Variable } from '../core/variable.js'
 import { JsonFile } from '../folder/json-file.js'
@@ -102,6 +104,11 @@ export async function openInput(
   }
   note(problems, found)
   const { provider, model, tokenizer, maxTokens, literal } = flags
+  if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer) && !disk.resolve(resolve(tokenizer)))
+    fail(
+      'usage',
+      `--tokenizer names no file, and no built-in one. ${suggest(tokenizer, BUILT_IN_TOKENIZERS)}`,
+    )
   const overrides = { provider, model, tokenizer, maxTokens }
   return openTarget(
     path,

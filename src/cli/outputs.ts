@@ -29,9 +29,12 @@ export function checkOutputFlags({ allScopes, out, outDir }: OutputFlags): void 
 }
 
 /** The provider that a request format selects. A budget counts that provider's tokens. */
-async function providerFor({ format, provider }: Flags, { options }: Target): Promise<ProviderOptions> {
+async function providerFor(
+  { format, provider, model }: Flags,
+  { options }: Target,
+): Promise<ProviderOptions> {
   if (format === 'text' || format === 'context' || format === 'json') return options
-  const selected = (await import('../providers/formats.js')).formatOptions(format, options, {})
+  const selected = (await import('../providers/formats.js')).formatOptions(format, options, { model })
   if (provider && provider !== selected.provider) {
     fail(
       'usage',
@@ -124,7 +127,7 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
       if (path) await checkDestination(path, target, flags)
       if (hasErrors(problems)) continue
       note(problems, notices(compiled, target, flags))
-      const text = await formatOutput(compiled, format)
+      const text = await formatOutput({ ...compiled, options: provider }, format)
       checkRenderedSize((size += text.length - 1))
       outputs.push({ path, text })
     } catch (thrown) {

@@ -19,6 +19,8 @@ export const PROVIDERS = [
 ] as const
 export type ProviderName = (typeof PROVIDERS)[number]
 
+export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
+
 /** Overrides for a provider's cache rules. Prices are multiples of the input price. */
 export interface CacheOptions {
   ttl?: '5m' | '30m' | '1h' | '12h'

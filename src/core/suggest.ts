@@ -3,7 +3,7 @@ import { byCodeUnit } from './diagnostic.js'
 
 const LONGEST_WORD = 80
 const MOST_CANDIDATES = 1000
-const MOST_LISTED = 12
+const MOST_LISTED = 16
 
 /** The candidate within `reach` edits or transpositions of `word`, ignoring case. */
 export function nearest(
@@ -11,7 +11,8 @@ export function nearest(
   candidates: Iterable<string>,
   reach: number = word.length > 5 ? 2 : 1,
 ): string | undefined {
-  if (word.length > LONGEST_WORD) return undefined
+  // Any one letter is an edit away from any other.
+  if (word.length > LONGEST_WORD || word.length < 2) return undefined
   let best: string | undefined
   let seen = 0
   for (const candidate of candidates) {

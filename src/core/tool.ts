@@ -18,6 +18,6 @@ export function copyTool({ name, description, parameters, strict }: ToolSchema):
 }
 
 /** What a tool counts as in budgets and diffs: one line of compact JSON. */
-export function toolLine({ name, description, parameters, strict }: ToolSchema): string {
-  return JSON.stringify({ name, description, parameters, strict })
+export function toolLine({ name, description, parameters, strict }: ToolSchema, extra?: object): string {
+  return JSON.stringify({ name, description, parameters, strict, ...extra })
 }

@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto'
+import type { Node } from 'jsonc-parser'
 import type { BlockEnd, Compiled } from '../cache/compiled.js'
 import type { PartName, Segment } from '../cache/segment.js'
-import { formatPath } from '../core/json.js'
+import { formatPath, type JsonPath } from '../core/json.js'
 import type { ProviderOptions } from '../core/options.js'
 import { GLOBAL } from '../core/scope.js'
 import { formatProvider } from '../providers/formats.js'
@@ -9,13 +11,22 @@ import type { CapturedRequest, Marker } from '../providers/types.js'
 import type { JsonFile } from './json-file.js'
 import { placedToolSegments, stringSegment } from './json-segments.js'
 
+/** A JSON string of encoded data, such as an image, which no model reads as text. */
+const BASE64 = /"(?:data:[^",]{0,100},)?[A-Za-z0-9+/=]{1024}[A-Za-z0-9+/=]*"/g
+
+/** A digest still shows a change, and does not count as a hundred thousand tokens. */
+function digest(data: string): string {
+  return `"<base64 ${createHash('sha256').update(data).digest('hex').slice(0, 16)}>"`
+}
+
 function messageSegments(json: JsonFile, messages: CapturedRequest['messages']): Segment[] {
   let block = 0
-  return messages.map(({ index, role, text, isText, path }, position) => {
+  return messages.map(({ index, role, text: whole, isText, path }, position) => {
     block = messages[position - 1]?.index === index ? block + 1 : 0
     const name = `message ${index}${block > 0 ? `, block ${block}` : ''}`
     // The role stands for the provider's own framing, so that a message that changed hands counts as changed.
     const lead = `${position > 0 ? '\n' : ''}${block === 0 ? `${role}: ` : ''}`
+    const text = isText ? whole : whole.replace(BASE64, digest)
     const segment = {
       ...stringSegment(json, path, text, name),
       lead,
@@ -31,18 +42,32 @@ function messageSegments(json: JsonFile, messages: CapturedRequest['messages']):
   })
 }
 
+/** Numbers too large for a double, such as ids, as they were typed. Two that differ may read as one. */
+function largeNumbers(json: JsonFile, node: Node, path: JsonPath, found: Map<string, string>): void {
+  if (node.type === 'number' && Math.abs(node.value) > Number.MAX_SAFE_INTEGER)
+    found.set(formatPath(path), json.text(node))
+  node.children?.forEach((child, index) => {
+    const [key, value] =
+      node.type === 'object' ? [child.children![0]!.value, child.children![1]!] : [index, child]
+    if (value.type !== 'string') largeNumbers(json, value, [...path, key], found)
+  })
+}
+
 /** A request body as a compiled prompt, with its own blocks, markers and model. `chosen` wins over the last. */
 export function compileRequest(json: JsonFile, request: CapturedRequest, chosen: ProviderOptions): Compiled {
-  const { format, model, system, tools, messages } = request
+  const { format, model, system, tools, messages, rest, continues } = request
   const ends = (part: PartName, items: readonly { marker?: Marker }[]): BlockEnd[] =>
     items.map(({ marker }, index) => ({ part, end: index + 1, marker }))
+  const turns = messageSegments(json, messages)
+  const numbers = new Map<string, string>()
+  if (/\d{16}/.test(json.source.text)) largeNumbers(json, json.root, [], numbers)
   return {
     scope: GLOBAL,
     parts: {
       tools: placedToolSegments(json, tools),
       system: system.map(({ text, path }, index) => stringSegment(json, path, text, `system block ${index}`)),
       context: [],
-      messages: messageSegments(json, messages),
+      messages: turns,
     },
     tools: tools.filter(({ builtIn }) => !builtIn).map(({ tool }) => tool),
     options: overrideProvider(
@@ -54,6 +79,10 @@ export function compileRequest(json: JsonFile, request: CapturedRequest, chosen:
       format,
       model: model && { name: model.name, at: json.span(model.path), path: formatPath(model.path) },
       blocks: [...ends('tools', tools), ...ends('system', system), ...ends('messages', messages)],
+      rest: new Map(rest.map(({ path, value }) => [formatPath(path), JSON.stringify(value)])),
+      numbers,
+      continues,
+      hasData: turns.some(({ text }, index) => text !== messages[index]!.text),
     },
   }
 }

@@ -42,7 +42,7 @@ export function variablesOf(entry: Entry): string[] {
 export function checkToolNames(folder: Folder): Diagnostic[] {
   const { store } = folder.prompt
   const mentions = [...toolMentions(store.options, store.scopes), ...entriesOf(folder).flatMap(requiredTools)]
-  return folder.incomplete || mentions.length === 0 ? [] : unknownTools(mentions, definedTools(store))
+  return folder.lacksTools || mentions.length === 0 ? [] : unknownTools(mentions, definedTools(store))
 }
 
 /** The names that have no value until run time, with their examples. */
@@ -97,7 +97,10 @@ export async function compileFolder(
   }
   const context = wants('context') ? sectionSegments(assembly, 'context', found) : []
 
-  const echoes = folder.incomplete ? ['unknown-variable', 'missing-value', 'unknown-tool'] : []
+  const echoes = [
+    ...(folder.incomplete ? ['unknown-variable', 'missing-value'] : []),
+    ...(folder.lacksTools ? ['unknown-tool'] : []),
+  ]
   for (const problem of found) if (!echoes.includes(problem.code)) problems.push(problem)
 
   const { section, context: contexts } = provenanceOf(assembly)!.selections

@@ -40,6 +40,8 @@ const ENVIRONMENT = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
   GIT_COMMON_DIR: undefined,
+  // Its messages are read as well as shown.
+  LC_ALL: 'C',
 }
 
 function runGit(
@@ -78,8 +80,11 @@ function fetchCommand(revision: string): string {
 }
 
 /** Showing a diff makes git fetch the files that a partial clone left out. */
-function fetchFiles({ tree }: Home): string {
-  return `Fetch them with: git diff --stat ${tree}`
+function refusePartialClone(tree: string): never {
+  return fail(
+    'unknown-revision',
+    `This partial clone lacks some files. Fetch them with: git diff --stat ${tree}`,
+  )
 }
 
 function parentOf(path: string): string {
@@ -110,6 +115,7 @@ class GitReader implements Revision {
     const directory = join(this.top, prefix)
     const result = disk.resolve(join(directory, '.git')) && runGit(directory, args, input)
     if (result?.ok) return result.stdout
+    if (result && /lazy fetching|promisor/.test(result.stderr)) refusePartialClone(tree)
     if (prefix === '') fail('unknown-revision', `git cannot read the revision: ${result?.stderr}`)
     const cure = `Run "git submodule update --init", then "git fetch origin ${tree}" in that folder.`
     return fail(
@@ -172,8 +178,7 @@ class GitReader implements Revision {
       for (const id of ids) {
         const start = output.indexOf(10, at) + 1
         const size = Number(output.toString('latin1', at, start - 1).split(' ')[2])
-        if (Number.isNaN(size))
-          fail('unknown-revision', `This partial clone lacks some files. ${fetchFiles(home)}`)
+        if (Number.isNaN(size)) refusePartialClone(home.tree)
         this.#blobs.set(id, output.subarray(start, start + size))
         at = start + size + 1
       }

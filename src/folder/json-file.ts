@@ -26,6 +26,8 @@ const ADVICE: Record<string, string> = {
 function adviceFor(error: string, text: string, offset: number): string {
   const ahead = text.slice(offset, offset + 12)
   if (text.trim() === '') return 'The file is empty'
+  if (error === 'EndOfFileExpected' && ahead[0] === '{')
+    return 'A second object starts here; give each a file'
   if (ahead.startsWith('```')) return 'Remove the Markdown code fence'
   if (/^-?(NaN|Infinity|undefined|None|True|False)\b/.test(ahead))
     return 'Outside quotes, JSON has only finite numbers, true, false and null'

@@ -11,7 +11,7 @@ export function stringSegment(json: JsonFile, path: JsonPath, text: string, name
 
 export function placedToolSegments(json: JsonFile, tools: readonly PlacedTool[]): Segment[] {
   return tools.map((placed, index) =>
-    toolSegment(placed.tool, index, 'never', offset => {
+    toolSegment(placed, index, 'never', offset => {
       const { at, path } =
         offset === 0 ? { at: json.span(placed.path), path: placed.path } : traceTool(json, placed, offset)
       return { at, path: formatPath(path) }

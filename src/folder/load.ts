@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { attempt, error, fail, hasErrors, note, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan } from '../core/entry.js'
 import { LIMITS } from '../core/limits.js'
-import type { Budget, ProviderOptions } from '../core/options.js'
+import { BUILT_IN_TOKENIZERS, type Budget, type ProviderOptions } from '../core/options.js'
 import { GLOBAL } from '../core/scope.js'
 import type { Source } from '../core/source.js'
 import { MOST_FAULTS } from '../core/template.js'
@@ -10,7 +10,6 @@ import { toToolEntry } from '../core/tool-set.js'
 import type { Variable } from '../core/variable.js'
 import { SystemPrompt } from '../library/system-prompt.js'
 import { overrideProvider } from '../providers/rules.js'
-import { BUILT_IN_TOKENIZERS } from '../tokens/load.js'
 import { boundaryOf } from './boundary.js'
 import { JsonFile } from './json-file.js'
 import {
@@ -39,8 +38,10 @@ export interface Folder {
   /** Every section file that could be read, on or off, in path order. */
   readonly sections: readonly SectionFile[]
   readonly skipped: readonly Skipped[]
-  /** Some file failed to load, so a name that seems unknown may be defined there. */
+  /** Some file of settings or values failed to load, so a variable that seems unknown may be defined there. */
   readonly incomplete: boolean
+  /** The same, for a tool. */
+  readonly lacksTools?: boolean
   /** Whether a file at this real path would be read as part of the folder. */
   reads(real: string): boolean
 }
@@ -129,6 +130,7 @@ export function createPrompt(
     { ...options, ...budget },
   ])
   const { provider, model, tokenizer, cache } = overrideProvider(settings, chosen)
+  const { locate } = settings
   return new SystemPrompt({
     ...settings,
     ...budget,
@@ -137,6 +139,8 @@ export function createPrompt(
     tokenizer,
     cache,
     scopes: Object.fromEntries(scopes),
+    // A budget that was overridden has no place in the file.
+    ...(locate && { locate: (...path) => (path.at(-1)! in budget ? undefined : locate(...path)) }),
   })
 }
 
@@ -194,7 +198,8 @@ export function loadFolder(
     path: SETTINGS_FILE,
   }))
   const sections: SectionFile[] = []
-  let incomplete = hasErrors(found)
+  const incomplete = hasErrors(found)
+  let lacksTools = incomplete
   reader.prefetch?.(listing.files.map(file => file.real))
   for (const file of listing.files) {
     const before = found.length
@@ -208,7 +213,7 @@ export function loadFolder(
       attempt(found, () => store.addSection(section))
     } else {
       const parsed = files.parse(file, (source, noted) => readToolsFile(new JsonFile(source), noted))
-      incomplete ||= hasErrors(found.slice(before))
+      lacksTools ||= hasErrors(found.slice(before))
       if (!parsed) continue
       claims.push({ scopes: parsed.scope, at: parsed.scopeAt, path: file.path })
       for (const scope of parsed.scope?.length ? parsed.scope : [GLOBAL]) {
@@ -232,6 +237,7 @@ export function loadFolder(
     sections,
     skipped: listing.skipped,
     incomplete,
+    lacksTools,
     reads,
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { toBlocks } from '../cache/blocks.js'
 import type { Compiled } from '../cache/compiled.js'
 import { textOf, type Segment } from '../cache/segment.js'
-import { fail } from '../core/diagnostic.js'
+import { fail, warning, type Diagnostic } from '../core/diagnostic.js'
 import { isRecord, type JsonPath } from '../core/json.js'
 import { faster, LIFETIMES, type Lifetime, type ProviderOptions } from '../core/options.js'
 import { SEPARATOR } from '../core/render.js'
@@ -94,7 +94,7 @@ function savedSegments(json: JsonFile, system: string, sections: unknown[]): Seg
   return offset === system.length ? segments : undefined
 }
 
-export function readSavedBuild(json: JsonFile, options: ProviderOptions): Compiled {
+export function readSavedBuild(json: JsonFile, options: ProviderOptions, problems: Diagnostic[]): Compiled {
   const saved = json.value as Record<string, unknown>
   const reject = (path: JsonPath, message: string): never => fail('invalid-build', message, json.span(path))
   if (saved.formatVersion !== FORMAT_VERSION) {
@@ -119,7 +119,12 @@ export function readSavedBuild(json: JsonFile, options: ProviderOptions): Compil
       ? reject(path, read)
       : { tool: read.tool, path, parametersPath: [...path, 'parameters'] }
   })
-  const system = savedSegments(json, text('system'), list('sections')) ?? whole('system')
+  const sections = savedSegments(json, text('system'), list('sections'))
+  if (!sections) {
+    const message = `These do not fit the "system" text, which is taken as one section that never changes. ${again}`
+    problems.push(warning('invalid-build', message, json.keySpan(['sections'])))
+  }
+  const system = sections ?? whole('system')
   return {
     scope: scopeName(text('scope'), undefined, json.span(['scope'])),
     parts: { tools: placedToolSegments(json, tools), system, context: whole('context'), messages: [] },

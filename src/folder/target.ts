@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path'
 import type { Compiled } from '../cache/compiled.js'
-import { fail, type Diagnostic } from '../core/diagnostic.js'
+import { attempt, fail, type Diagnostic } from '../core/diagnostic.js'
 import { isRecord } from '../core/json.js'
 import type { ProviderOptions } from '../core/options.js'
 import type { Source } from '../core/source.js'
@@ -37,6 +37,7 @@ export interface TargetOptions {
   incomplete?: boolean
 }
 
+const JSON_EXTENSION = /\.(json[cl]?|ndjson)$/i
 const BRACE_CODES = ['malformed-reference', 'unclosed-raw', 'unknown-variable']
 
 function finishedPrompt(source: Source, real: string, overrides: Overrides): Folder {
@@ -80,11 +81,23 @@ function folderTarget(folder: Folder, kind: Target['kind']): Target {
   }
 }
 
-async function readJsonTarget(json: JsonFile, overrides: Overrides): Promise<Compiled> {
+/** A log or a pipe may hold a request, or a saved build, under any name. Read as prose, it would give false figures. */
+export async function holdsJson(source: Source): Promise<boolean> {
+  if (JSON_EXTENSION.test(source.file)) return true
+  const value = /^\s*\{/.test(source.text) ? attempt([], () => new JsonFile(source).value) : undefined
+  if (!isRecord(value)) return false
+  return 'formatVersion' in value || !!(await import('../providers/formats.js')).readRequest(value)
+}
+
+async function readJsonTarget(
+  json: JsonFile,
+  overrides: Overrides,
+  problems: Diagnostic[],
+): Promise<Compiled> {
   if (overrides.maxTokens !== undefined)
     fail('usage', '--max-tokens needs a folder or a text file, not JSON.')
   if (isRecord(json.value) && 'formatVersion' in json.value) {
-    return (await import('./saved-build.js')).readSavedBuild(json, overrides)
+    return (await import('./saved-build.js')).readSavedBuild(json, overrides, problems)
   }
   const request = (await import('../providers/formats.js')).readRequest(json.value)
   if (request) return (await import('./captured-request.js')).compileRequest(json, request, overrides)
@@ -113,11 +126,12 @@ export async function openTarget(
     )
   }
 
-  const isJson = /\.json$/i.test(path)
+  const file = displayPath(resolve(path))
   // A saved build or a request holds values, which no diagnostic may quote.
-  const source = toSource(reader.read(lone.real), displayPath(resolve(path)), isJson)
-  if (!isJson) return folderTarget(finishedPrompt(source, lone.real, overrides), 'text')
-  const compiled = await readJsonTarget(new JsonFile(source), overrides)
+  const source = toSource(reader.read(lone.real), file, JSON_EXTENSION.test(path))
+  if ((literal && !source.confidential) || !(await holdsJson(source)))
+    return folderTarget(finishedPrompt(source, lone.real, overrides), 'text')
+  const compiled = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
   const compile: Target['compile'] = async scope =>
     scope === compiled.scope
       ? compiled

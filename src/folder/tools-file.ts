@@ -8,7 +8,8 @@ import { nearest } from '../core/suggest.js'
 import { MOST_FAULTS } from '../core/template.js'
 import type { ToolOrigin } from '../core/tool-set.js'
 import { toolLine, type ToolSchema } from '../core/tool.js'
-import { readToolEntry } from '../providers/tool-entry.js'
+import { MCP_METADATA, readToolEntry } from '../providers/tool-entry.js'
+import type { ReadTool } from '../providers/types.js'
 import type { JsonFile } from './json-file.js'
 
 export interface ToolsFile {
@@ -19,20 +20,18 @@ export interface ToolsFile {
 }
 
 /** A tool entry in a JSON file. `parametersPath` leads from the file's root. */
-export interface PlacedTool {
-  tool: ToolSchema
+export interface PlacedTool extends ReadTool {
   path: JsonPath
-  parametersPath?: JsonPath
 }
 
 /** The place in the file of an offset in the tool's line of compact JSON, whatever the entry's spelling. */
 export function traceTool(
   json: JsonFile,
-  { tool, path, parametersPath }: PlacedTool,
+  { tool, extra, path, parametersPath }: PlacedTool,
   offset: number,
 ): { at: Span; path: JsonPath } {
   const wrapper = ['function', 'toolSpec'].find(key => json.node([...path, key]) !== json.node(path))
-  return json.trace(toolLine(tool), offset, inner =>
+  return json.trace(toolLine(tool, extra), offset, inner =>
     inner[0] === 'parameters' && parametersPath
       ? [...parametersPath, ...inner.slice(1)]
       : [...path, ...(wrapper ? [wrapper] : []), ...inner],
@@ -87,10 +86,11 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
   }
   noteRounding(json, json.root, problems)
   const tools: ToolsFile['tools'] = []
+  const unsent = new Set<string>()
   const most = problems.length + MOST_FAULTS
   entries.forEach((entry, index) =>
     attempt(problems, () => {
-      if (problems.length >= most) return
+      if (problems.length - unsent.size >= most) return
       const path = [...base, index]
       const read = readToolEntry(entry)
       if (typeof read === 'string') fail('invalid-tool', read, json.span(path))
@@ -98,6 +98,12 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
         const message =
           'A single tool takes no "scope". Put it in a file of the form {"scope": …, "tools": […]}.'
         fail('invalid-tool', message, json.keySpan([...path, 'scope']))
+      }
+      for (const key of Object.keys(read.extra ?? {})) {
+        if (MCP_METADATA.includes(key) || unsent.has(key) || unsent.size >= MOST_FAULTS / 2) continue
+        unsent.add(key)
+        const message = `A tool's "${key}" is not sent. Add it to the request in your code, or remove it here.`
+        problems.push(warning('tool-field-left-out', message, json.keySpan([...path, key])))
       }
       const placed = {
         tool: read.tool,

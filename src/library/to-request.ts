@@ -64,7 +64,7 @@ function markerAllowance(
   return marker => (marker && room-- > 0 ? (forAnHour ? { ttl: '1h' } : marker) : undefined)
 }
 
-/** What a request is made of, with the settings of the registry or file that it came from. */
+/** What a request is made of, with the provider options that its format selects. */
 interface Content {
   system: readonly Segment[]
   context: string
@@ -74,11 +74,10 @@ interface Content {
 
 function planRequest(
   { system, context, tools, settings }: Content,
-  format: RequestFormat,
   options: RequestOptions,
   problems: Diagnostic[],
 ): RequestPlan {
-  const rules = cacheRules(formatOptions(format, settings, options))
+  const rules = cacheRules(settings)
   const { provider, model } = rules
   const { messages = [] } = options
   if (!Array.isArray(messages)) fail('invalid-messages', '"messages" must be an array of messages.')
@@ -125,13 +124,13 @@ export function toRequest(
       ? ''
       : (attempt(problems, () => renderContextSnapshot(assembly)) ?? ''),
     tools: assembly.tools,
-    settings: provenanceOf(assembly)?.plan.options ?? {},
+    settings: formatOptions(format, provenanceOf(assembly)?.plan.options ?? {}, options),
   }
-  return writeCall(format, planRequest(content, format, options, problems))
+  return writeCall(format, planRequest(content, options, problems))
 }
 
-/** @internal The request as plain JSON with no history, as `build --format` prints it. */
+/** @internal The request as plain JSON with no history, as `build --format` prints it. `options` are the format's. */
 export function requestFragment({ parts, tools, options }: Compiled, format: RequestFormat): object {
   const content = { system: parts.system, context: textOf(parts.context), tools, settings: options }
-  return writeRequest(format, planRequest(content, format, {}, []))
+  return writeRequest(format, planRequest(content, {}, []))
 }

@@ -7,6 +7,7 @@ import { isBedrock, readBedrock, writeBedrock } from './bedrock.js'
 import { isGemini, readGemini, writeGemini, writeGeminiCall } from './gemini.js'
 import { isOpenAI, readChat, readOpenAI, writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
 import { field, isSystemMessage, list, type Body, type Captured } from './read.js'
+import { restOf } from './rest.js'
 import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
 import { REQUEST_FORMATS, type CapturedRequest, type RequestFormat, type RequestPlan } from './types.js'
 import { defined } from './write.js'
@@ -36,7 +37,7 @@ const FORMATS: Record<RequestFormat, Format> = {
   },
 }
 
-export function isRequestFormat(name: string): name is RequestFormat {
+function isRequestFormat(name: string): name is RequestFormat {
   return Object.hasOwn(FORMATS, name)
 }
 
@@ -108,5 +109,7 @@ export function readRequest(body: unknown): CapturedRequest | undefined {
   const format = formatOf(body, owner)
   if (!format) return undefined
   const provider = format === 'bedrock' ? 'bedrock' : (owner ?? providerOfBody(format, body))
-  return defined({ format, provider, model, ...FORMATS[format].read(body) })
+  const read = FORMATS[format].read(body)
+  const continues = format === 'openai' && (body.previous_response_id ?? body.conversation) != null
+  return defined({ format, provider, model, ...read, rest: restOf(body, read, model?.path), continues })
 }

@@ -7,8 +7,8 @@ export const gemini: ProviderData = {
   asOf: '2027-01',
   owns: /^(models\/|google\/)?gemini-/,
   current: {
-    // Assumed: Google does not publish the order.
     order: ['system', 'tools'],
+    orderAssumed: true,
     markers: false,
     toolMarker: false,
     maxMarkers: 0,

@@ -7,6 +7,7 @@ function server(step: number): ProviderData {
     current: {
       // The chat template decides; most put the system text first.
       order: ['system', 'tools'],
+      orderAssumed: true,
       markers: false,
       toolMarker: false,
       maxMarkers: 0,

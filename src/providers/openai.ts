@@ -5,7 +5,12 @@ import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
 import { defined, systemText, ttlField, unlessEmpty, withContext, type UserMessage } from './write.js'
 
 /** Models up to GPT-5.5 cache on their own, and reject markers. */
-const AUTOMATIC: Partial<ModelRules> = { markers: false, reuse: { by: 'unpublished' }, writePrice: 1 }
+const AUTOMATIC: Partial<ModelRules> = {
+  markers: false,
+  reuse: { by: 'unpublished' },
+  writePrice: 1,
+  orderAssumed: true,
+}
 
 export const openai: ProviderData = {
   asOf: '2027-01',

@@ -1,5 +1,5 @@
 import { isRecord, orderedObject, type JsonPath } from '../core/json.js'
-import { readToolEntry } from './tool-entry.js'
+import { MARKER_KEYS, readToolEntry } from './tool-entry.js'
 import type { CapturedRequest, Marker, Ttl } from './types.js'
 
 export type Body = Record<string, unknown>
@@ -7,8 +7,9 @@ export type Captured = Pick<CapturedRequest, 'system' | 'tools' | 'messages'>
 type Block = Omit<CapturedRequest['messages'][number], 'index' | 'role'>
 
 const TTLS: readonly unknown[] = ['5m', '30m', '1h', '12h'] satisfies Ttl[]
-const MARKER_KEYS = ['cache_control', 'prompt_cache_breakpoint', 'cachePoint', 'providerOptions']
 const TEXT_TYPES: readonly unknown[] = [undefined, 'text', 'input_text', 'output_text']
+/** Where Bedrock has text that a guardrail checks before the model reads it. */
+const GUARDED_TEXT = ['guardContent', 'text', 'text']
 /** Fields of a message that are read on their own, or that no model sees. */
 const ENVELOPE_KEYS = ['role', 'content', 'parts', 'type', 'id', 'status']
 
@@ -77,9 +78,12 @@ function readContent(content: unknown, path: JsonPath): Block[] {
   const blocks: Block[] = []
   for (const [block, at] of items(content, path)) {
     const text = field(block, 'text')
+    const guarded = GUARDED_TEXT.reduce(field, block)
     if (typeof block === 'string') blocks.push({ text: block, isText: true, path: at })
     else if (typeof text === 'string' && TEXT_TYPES.includes(field(block, 'type'))) {
       blocks.push({ text, isText: true, path: [...at, 'text'] })
+    } else if (typeof guarded === 'string') {
+      blocks.push({ text: guarded, isText: true, path: [...at, ...GUARDED_TEXT] })
     } else if (!field(block, 'cachePoint')) blocks.push(opaque(block, at))
     // Bedrock's marker is a block of its own, and so falls to the block before it.
     markLast(blocks, markersIn(block)[0])
@@ -106,7 +110,12 @@ export function readSystem(system: unknown, path: JsonPath): Captured['system'] 
   const blocks = list(system).some(isMessage)
     ? items(system, path).flatMap(([message, at]) => readMessage(message, at))
     : readMessage(system, path)
-  return blocks.flatMap(({ isText, ...block }) => (isText ? [block] : []))
+  const texts: Captured['system'] = []
+  for (const { isText, ...block } of blocks) {
+    if (isText) texts.push(block)
+    else markLast(texts, block.marker)
+  }
+  return texts
 }
 
 export function isSystemMessage(message: unknown): boolean {
@@ -139,8 +148,8 @@ export function readTools(entries: readonly [unknown, JsonPath][]): Captured['to
     if (!isRecord(entry)) continue
     const read = readToolEntry(entry)
     if (typeof read !== 'string') {
-      const { tool, parametersPath } = read
-      tools.push({ tool, path, ...(parametersPath && { parametersPath: [...path, ...parametersPath] }) })
+      const { parametersPath } = read
+      tools.push({ ...read, path, ...(parametersPath && { parametersPath: [...path, ...parametersPath] }) })
     } else if (!entry.cachePoint) {
       const name =
         [entry.name, entry.type, ...Object.keys(entry)].find(name => typeof name === 'string') ?? ''

@@ -1,5 +1,5 @@
 import { fail } from '../core/diagnostic.js'
-import { PROVIDERS, type ProviderName, type ProviderOptions } from '../core/options.js'
+import { BUILT_IN_TOKENIZERS, PROVIDERS, type ProviderName, type ProviderOptions } from '../core/options.js'
 import { anthropic } from './anthropic.js'
 import { bedrock } from './bedrock.js'
 import { deepseek } from './deepseek.js'
@@ -18,7 +18,6 @@ const DATA: Record<ProviderName, ProviderData> = {
   vllm,
   'llama.cpp': llamaCpp,
 }
-const SHIPPED_TOKENIZERS = ['deepseek', 'o200k', 'cl100k']
 
 function dataOf(provider: ProviderName): ProviderData {
   if (Object.hasOwn(DATA, provider)) return DATA[provider]
@@ -65,7 +64,7 @@ export function cacheRules(options: ProviderOptions): CacheRules {
     writePrice: cache.writePrice ?? (ttl && ttls[ttl]?.writePrice) ?? own.writePrice,
     tokenizer,
     tokenizerExact:
-      tokenizer === own.tokenizer ? own.tokenizerExact : !SHIPPED_TOKENIZERS.includes(tokenizer),
+      tokenizer === own.tokenizer ? own.tokenizerExact : !BUILT_IN_TOKENIZERS.includes(tokenizer),
   }
 }
 

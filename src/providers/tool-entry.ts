@@ -1,12 +1,6 @@
-import { isRecord, type JsonPath } from '../core/json.js'
+import { isRecord } from '../core/json.js'
 import type { ToolSchema } from '../core/tool.js'
-import type { ProviderData } from './types.js'
-
-export interface ToolEntry {
-  tool: ToolSchema
-  /** Leads from the entry to its schema; absent when it has none. */
-  parametersPath?: JsonPath
-}
+import type { ProviderData, ReadTool } from './types.js'
 
 /** OpenAI Chat and Bedrock wrap the definition. */
 const WRAPPERS = ['function', 'toolSpec']
@@ -19,9 +13,21 @@ const SCHEMA_KEYS = [
 ]
 /** Bedrock and the AI SDK wrap the schema. */
 const SCHEMA_WRAPPERS = ['json', 'jsonSchema']
-/** Fields of the providers' and MCP's definitions that hold structured data, but no input schema. */
+export const MARKER_KEYS = ['cache_control', 'prompt_cache_breakpoint', 'cachePoint', 'providerOptions']
+const READ_KEYS = new Set([
+  'type',
+  'name',
+  'description',
+  'strict',
+  ...WRAPPERS,
+  ...SCHEMA_KEYS,
+  ...MARKER_KEYS,
+])
+/** What an MCP server tells its client of a tool, and no model. */
+export const MCP_METADATA = ['title', 'annotations', 'outputSchema', 'icons', 'execution', '_meta']
+/** Fields of the providers' and MCP's definitions that may hold structured data, but no input schema. */
 const OTHER_KEYS = new Set([
-  ...['annotations', 'outputSchema', 'icons', 'execution', '_meta'],
+  ...MCP_METADATA,
   ...['cache_control', 'input_examples', 'allowed_callers', 'output_schema'],
   ...['response', 'responseJsonSchema', 'providerOptions'],
 ])
@@ -41,7 +47,7 @@ function strayField(fields: Record<string, unknown>, hasSchema: boolean): string
 }
 
 /** Reads a tool definition in any provider's spelling, sharing its schema object. A string says what is wrong. */
-export function readToolEntry(entry: unknown): ToolEntry | string {
+export function readToolEntry(entry: unknown): ReadTool | string {
   if (!isRecord(entry)) return 'A tool must be an object with "name", "description" and "parameters".'
   if (entry.type != null && entry.type !== 'function' && entry.type !== 'custom') {
     return `Only function tools are supported, not "type": ${JSON.stringify(entry.type)}. Add a provider's built-in tool in the request itself.`
@@ -70,12 +76,16 @@ export function readToolEntry(entry: unknown): ToolEntry | string {
     parameters: { type: 'object', properties: {} },
     ...(strict !== undefined && { strict }),
   }
-  if (key === undefined) return { tool }
+  const others = Object.entries({ ...entry, ...fields }).filter(
+    ([key, value]) => value != null && !READ_KEYS.has(key),
+  )
+  const read = { tool, ...(others.length > 0 && { extra: Object.fromEntries(others) }) }
+  if (key === undefined) return read
   const schema = fields[key]
   if (!isRecord(schema)) return problem(`has a "${key}" that is not a JSON Schema object.`)
   const inner = key === 'inputSchema' ? SCHEMA_WRAPPERS.find(key => isRecord(schema[key])) : undefined
   tool.parameters = inner ? (schema[inner] as Record<string, unknown>) : schema
-  return { tool, parametersPath: [wrapper, key, inner].filter(step => step !== undefined) }
+  return { ...read, parametersPath: [wrapper, key, inner].filter(step => step !== undefined) }
 }
 
 /** The rule that most providers have for a tool's name. */

@@ -28,6 +28,8 @@ export interface CacheRules {
   asOf: string
   /** The order of the first two parts of the prefix; context and messages follow. */
   order: readonly ['tools', 'system'] | readonly ['system', 'tools']
+  /** The provider does not publish that order. */
+  orderAssumed?: boolean
   /** Whether requests carry markers on system blocks, and on the last tool. */
   markers: boolean
   toolMarker: boolean
@@ -83,6 +85,15 @@ export interface RequestPlan {
   provider?: ProviderName
 }
 
+/** A tool definition, read from any provider's spelling. */
+export interface ReadTool {
+  tool: ToolSchema
+  /** Leads to its schema; absent when it has none. */
+  parametersPath?: JsonPath
+  /** Its other fields, such as `input_examples`, if it has any. */
+  extra?: Record<string, unknown>
+}
+
 /** A request body, read back. Every `path` leads from the body's root to the thing's JSON value. */
 export interface CapturedRequest {
   format: RequestFormat
@@ -92,11 +103,15 @@ export interface CapturedRequest {
   /** `path` leads to the text's string. */
   system: { text: string; path: JsonPath; marker?: Marker }[]
   /** `path` leads to the entry and `parametersPath` to its schema. A provider's built-in tool has `builtIn`. */
-  tools: { tool: ToolSchema; path: JsonPath; parametersPath?: JsonPath; builtIn?: boolean; marker?: Marker }[]
+  tools: (ReadTool & { path: JsonPath; builtIn?: boolean; marker?: Marker })[]
   /**
    * One entry for each content block of each message, in order. `text` is a text block's own text (`path` then
    * leads to the string), or else the block as compact JSON without its marker. A string and a lone text
    * block read the same. `index` is the message's place in the body's own list.
    */
   messages: { index: number; role: string; text: string; isText: boolean; path: JsonPath; marker?: Marker }[]
+  /** All else in the body. Whether it bears on the cache is not known here. */
+  rest: { path: JsonPath; value: unknown }[]
+  /** The provider holds the earlier messages, so `messages` has only the new ones. */
+  continues: boolean
 }

@@ -3,19 +3,26 @@ import type { Compiled } from '../cache/compiled.js'
 import { displayPath } from '../folder/reader.js'
 import type { CacheRules } from '../providers/types.js'
 
+/** How a format shows someone's text, such as a name, within a sentence. */
+export type Quote = (text: string) => string
+
 const MOST_NAMES = 20
 
 export function tokenizerName({ tokenizer }: CacheRules): string {
   return isAbsolute(tokenizer) ? displayPath(tokenizer) : tokenizer
 }
 
-/** The sentences that say where a report's figures are estimates. `quote` shows someone's text. */
-export function assumptions(
-  rules: CacheRules,
-  standIns: Compiled['standIns'],
-  quote: (text: string) => string,
-): string[] {
-  const { provider, model, modelKnown, tokenizerExact, asOf } = rules
+export function nameList(names: readonly string[], quote: Quote): string {
+  return names.slice(0, MOST_NAMES).map(quote).join(', ') + (names.length > MOST_NAMES ? ' and more' : '')
+}
+
+export function standInsOf(prompts: readonly Compiled[]): Compiled['standIns'] {
+  return [...new Map(prompts.flatMap(({ standIns }) => standIns).map(each => [each.name, each])).values()]
+}
+
+/** The sentences that say where a report's figures for these prompts are estimates. */
+export function assumptions(rules: CacheRules, prompts: readonly Compiled[], quote: Quote): string[] {
+  const { provider, model, modelKnown, tokenizerExact, asOf, order } = rules
   const notes: string[] = []
   if (!tokenizerExact) {
     const whose = model === undefined ? provider : quote(model)
@@ -26,11 +33,21 @@ export function assumptions(
     notes.push(`The model ${quote(model!)} is unknown, so ${provider}'s rules of ${asOf} stand in.`)
   if (model === undefined && rules.minTokens)
     notes.push(`No model is set, so a minimum of ${rules.minTokens} tokens is assumed.`)
+  if (rules.orderAssumed && prompts.some(({ parts }) => parts.tools.length > 0))
+    notes.push(`That ${provider} reads ${order[0]} before ${order[1]} is an assumption.`)
+  if (prompts.some(({ request }) => request?.continues))
+    notes.push(
+      'A request continues a history that the provider holds, which is neither counted nor compared.',
+    )
+  if (prompts.some(({ request }) => request?.hasData))
+    notes.push('Base64 data, such as an image, is shown as a digest, and its own tokens are not counted.')
+  const standIns = standInsOf(prompts)
   for (const by of ['example', 'placeholder']) {
-    const names = standIns.filter(standIn => standIn.by === by).map(({ name }) => quote(`{{${name}}}`))
-    const shown = names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), 'and more'] : names
+    const names = standIns.filter(standIn => standIn.by === by).map(({ name }) => `{{${name}}}`)
     if (names.length > 0)
-      notes.push(`${by === 'example' ? 'An example' : 'A placeholder'} stands in for ${shown.join(', ')}.`)
+      notes.push(
+        `${by === 'example' ? 'An example' : 'A placeholder'} stands in for ${nameList(names, quote)}.`,
+      )
   }
   return notes
 }

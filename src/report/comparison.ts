@@ -4,7 +4,7 @@ import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
 import { positionOf } from '../core/source.js'
 import type { CacheRules } from '../providers/types.js'
-import { tokenizerName } from './assumptions.js'
+import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
 import { formatNumber, plural } from './terminal.js'
 
@@ -19,9 +19,6 @@ export interface ComparisonReport {
   /** Set when a git revision could not serve as BEFORE. */
   base?: 'absent' | 'broken'
 }
-
-/** How a format shows someone's text, such as a name, within a sentence. */
-export type Quote = (text: string) => string
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>()
@@ -108,7 +105,10 @@ export function describeSource(
   return (place ? `${quote(place)}${version}, ` : '') + describeCause(change!, !!after!.request, quote)
 }
 
-export function describeReuse({ reuse }: ScopeComparison, { provider, minTokens }: CacheRules): string {
+export function describeReuse(
+  { reuse, after }: ScopeComparison,
+  { provider, minTokens }: CacheRules,
+): string {
   const { reusable, upperBound, blocked, alsoCached } = reuse
   const more = alsoCached
     ? `, or ${formatNumber(alsoCached)} if it finds the earlier request's last marker`
@@ -117,24 +117,36 @@ export function describeReuse({ reuse }: ScopeComparison, { provider, minTokens 
     return `${provider} reuses ${upperBound ? 'at most ' : ''}${plural(reusable, 'token')}${more}`
   const why = {
     'below-minimum': ` (its minimum is ${plural(minTokens ?? 0, 'token')})`,
-    'no-marker': ' (no marker survives)',
+    'no-marker':
+      after?.request?.blocks.some(({ marker }) => marker) === false && !after.request.continues
+        ? ' (the later request has no marker)'
+        : ' (no marker survives)',
   }
   return `${provider} reuses nothing${blocked ? why[blocked] : ''}${more}`
 }
 
 /** What to say of a scope that has no break to show. */
-export function describeUnbroken({ before, after, changed, tokens }: ScopeComparison): string {
+export function describeUnbroken({ before, after, changed, changes, tokens }: ScopeComparison): string {
   if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
   if (!after) return `This scope is gone. It had ${plural(tokens.before, 'token')}.`
   if (changed) return 'The text is the same, but its cache markers differ.'
-  const added =
-    before.request && after.request ? after.parts.messages.length - before.parts.messages.length : 0
-  return added > 0 ? 'No break: the later request only adds turns at the end.' : 'No change in the output.'
+  if (!before.request || !after.request) return 'No change in the output.'
+  if (changes.length > 0) return 'The text is the same, but it is cut into other blocks.'
+  if (before.request.continues || after.request.continues) return 'No break in the tools or the system text.'
+  return after.parts.messages.length > before.parts.messages.length
+    ? 'No break: the later request only adds turns at the end.'
+    : 'No change in the tools, the system text or the messages.'
 }
 
-export function standInsOf(scopes: readonly ScopeComparison[]): Compiled['standIns'] {
-  const all = scopes.flatMap(({ before, after }) => [...(before?.standIns ?? []), ...(after?.standIns ?? [])])
-  return [...new Map(all.map(standIn => [standIn.name, standIn])).values()]
+function promptsOf(scopes: readonly ScopeComparison[]): Compiled[] {
+  return scopes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+}
+
+/** What the figures leave out, or only assume. */
+export function notesOf({ scopes, rules }: ComparisonReport, quote: Quote): string[] {
+  const paths = scopes.flatMap(({ unassessed }) => unassessed)
+  const others = `The requests also differ in ${nameList(paths, quote)}, which may cause a miss too.`
+  return [...(paths.length > 0 ? [others] : []), ...assumptions(rules, promptsOf(scopes), quote)]
 }
 
 function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
@@ -160,7 +172,7 @@ function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
 /** The `scopes` of `diff --format json` and of `watch --json`. */
 export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[] {
   return scopes.map(each => {
-    const { scope, changed, changes, tokens, reuse, before, after } = each
+    const { scope, changed, changes, tokens, reuse, unassessed, before, after } = each
     const list = (parts: string[]): object[] =>
       changes
         .filter(({ part }) => parts.includes(part))
@@ -170,7 +182,7 @@ export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[]
           kind: part === 'context' ? part : undefined,
           off,
         }))
-    const [tools, standIns] = [list(['tools']), standInsOf([each])]
+    const [tools, standIns] = [list(['tools']), standInsOf(promptsOf([each]))]
     return {
       scope,
       changed,
@@ -180,6 +192,7 @@ export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[]
       firstChange: firstChangeJson(each, masks),
       tokens: { tokenizer: tokenizerName(rules), exact: rules.tokenizerExact, ...tokens },
       cache: { provider: rules.provider, ...reuse, modelKnown: rules.modelKnown && undefined },
+      unassessed: unassessed.length > 0 ? unassessed : undefined,
       standIns: standIns.length > 0 ? standIns : undefined,
     }
   })

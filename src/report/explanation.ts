@@ -188,7 +188,7 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
     ...facts.flatMap(([label, text]) =>
       wrap(text, width - 10).map((line, index) => colors.bold(pad(index ? '' : label, 10)) + line),
     ),
-    ...assumptions(rules, compiled.standIns, visible).flatMap(note => wrap(note, width).map(colors.dim)),
+    ...assumptions(rules, [compiled], visible).flatMap(note => wrap(note, width).map(colors.dim)),
     ...omissionLines(explanation, style),
   ]
 }

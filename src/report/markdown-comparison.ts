@@ -1,14 +1,13 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import { positionOf } from '../core/source.js'
-import { assumptions } from './assumptions.js'
 import {
   describeReuse,
   describeSource,
   describeSubject,
   describeUnbroken,
   groupBy,
+  notesOf,
   sharedChanges,
-  standInsOf,
   type ComparisonReport,
 } from './comparison.js'
 import { elide, lineDiff } from './line-diff.js'
@@ -79,7 +78,7 @@ export function markdownComparison(report: ComparisonReport): string[] {
     ...(report.base ? ['The base has no such prompt, so all of it is new.', ''] : []),
     ...summary(report),
   ]
-  const notes = assumptions(report.rules, standInsOf(report.scopes), code)
+  const notes = notesOf(report, code)
   let size = [...lines, ...notes].join('\n').length
   const changes = sharedChanges(report.scopes)
   for (const [index, { change, scopes }] of changes.entries()) {

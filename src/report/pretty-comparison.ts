@@ -1,6 +1,5 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import { positionOf } from '../core/source.js'
-import { assumptions } from './assumptions.js'
 import {
   describePlace,
   describeReuse,
@@ -8,8 +7,8 @@ import {
   describeSubject,
   describeUnbroken,
   groupBy,
+  notesOf,
   sharedChanges,
-  standInsOf,
   type ComparisonReport,
 } from './comparison.js'
 import { elide, lineDiff, type DiffLine } from './line-diff.js'
@@ -172,8 +171,8 @@ export function breakBlocks(report: ComparisonReport, style: Style): { scopes: s
   }))
 }
 
-export function assumptionLines({ rules, scopes }: ComparisonReport, { colors, width }: Style): string[] {
-  return assumptions(rules, standInsOf(scopes), visible).flatMap(note => wrap(note, width).map(colors.dim))
+export function assumptionLines(report: ComparisonReport, { colors, width }: Style): string[] {
+  return notesOf(report, visible).flatMap(note => wrap(note, width).map(colors.dim))
 }
 
 export function prettyComparison(report: ComparisonReport, style: Style): string[] {

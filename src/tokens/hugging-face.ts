@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 // @ts-expect-error Its declarations re-export the decoders without a file extension, which `nodenext` rejects.
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
 import { fail } from '../core/diagnostic.js'
+import { BUILT_IN_TOKENIZERS } from '../core/options.js'
 import type { TokenCounter } from '../core/token-counter.js'
 import { Counter, type Run, type Tokenizer } from './counter.js'
 
@@ -73,13 +74,13 @@ function tokenizerOf(file: TokenizerFile, path: string): Tokenizer {
   }
 }
 
-function read(path: string, builtIn: readonly string[]): Buffer {
+function read(path: string): Buffer {
   try {
     const stats = statSync(path)
     if (!stats.isFile()) throw new Error('Not a file')
     if (stats.size <= MAX_MIB * 1024 * 1024) return readFileSync(path)
   } catch {
-    const choices = `Use ${builtIn.join(', ')}, or the path of a Hugging Face tokenizer.json.`
+    const choices = `Use ${BUILT_IN_TOKENIZERS.join(', ')}, or the path of a Hugging Face tokenizer.json.`
     fail('unreadable-path', `The tokenizer "${path}" is neither built in nor a readable file. ${choices}`)
   }
   return fail('limit-exceeded', `A tokenizer file may hold at most ${MAX_MIB} MiB.`, path)
@@ -101,8 +102,8 @@ function parse(bytes: Buffer, path: string): Tokenizer {
 }
 
 /** Reads the file on every call, and parses it again unless it is the latest one, byte for byte. */
-export function fileCounter(path: string, builtIn: readonly string[]): TokenCounter {
-  const bytes = read(path, builtIn)
+export function fileCounter(path: string): TokenCounter {
+  const bytes = read(path)
   if (latest?.counter.name !== path || !latest.bytes.equals(bytes))
     latest = { bytes, counter: new Counter(path, parse(bytes, path)) }
   return latest.counter

@@ -1,6 +1,5 @@
+import { BUILT_IN_TOKENIZERS } from '../core/options.js'
 import type { TokenCounter } from '../core/token-counter.js'
-
-export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
 
 /**
  * `tokenizer` is a built-in name, or the path of a Hugging Face `tokenizer.json`. Callers may be handed the
@@ -9,5 +8,5 @@ export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl1
 export async function loadCounter(tokenizer: string): Promise<TokenCounter> {
   return BUILT_IN_TOKENIZERS.includes(tokenizer)
     ? (await import('./built-in.js')).builtInCounter(tokenizer)
-    : (await import('./hugging-face.js')).fileCounter(tokenizer, BUILT_IN_TOKENIZERS)
+    : (await import('./hugging-face.js')).fileCounter(tokenizer)
 }

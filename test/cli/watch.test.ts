@@ -191,3 +191,19 @@ it.each([1, 2, 3, 4])('equals a fresh build after random file operations (seed %
     await until(() => expect(readFileSync(join(dir, 'out.json'), 'utf8')).toBe(fresh))
   }
 })
+
+it('lints the saved file, says when it builds again, and names an output that no scope builds', async () => {
+  const dir = project({
+    'prompts/a.md': 'Be brief.',
+    'prompts/b.md': section({ scope: 'helper' }, 'Help {{name}'),
+    'prompts/dsh-prompt.json': { variables: { now: { changes: 'turn' } } },
+  })
+  const watcher = await watch(dir, '--all-scopes', '--out-dir', 'out', '--var', 'now=1')
+  write(dir, { 'prompts/a.md': '{{typo}}' })
+  await watcher.shows(/Keeping the last good build/)
+  write(dir, { 'prompts/a.md': 'It is {{now}}.' })
+  await watcher.shows(/It builds again[^]*a\.md:1:7 +error +turn-value-in-system/)
+  rmSync(join(dir, 'prompts/b.md'))
+  await watcher.shows(/helper\.txt:1:1 +warning +stale-output/)
+  expect(watcher.output).not.toContain('unclosed-reference')
+})

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { rmSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { Context } from '@deepseek-ai/cordis'
 import { createScope } from '@deepseek-ai/dsh-scope'
 import SystemPrompt, { renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
@@ -296,4 +297,22 @@ describe('reloading', () => {
     write(path, { 'a.md': 'Mended.' })
     await expect.poll(text, WAIT).toBe('Mended.')
   })
+})
+
+test("the docs' example mounts one scope for every agent and another for one", async () => {
+  const [, code] = /^```ts\nimport .*\n([^]*?)^```/m.exec(readFileSync(join(ROOT, 'docs/harness.md'), 'utf8'))
+  const dir = project({ 'a.md': 'Help.', 'reviewer/a.md': section({ scope: 'reviewer' }, 'Review.') })
+  const { ctx, agent, text } = await harness()
+  const reviewer = await agent()
+  const mounted = []
+  const recording = inner => ({ plugin: (...args) => mounted[mounted.push(inner.plugin(...args)) - 1] })
+  onTestFinished(() => Promise.all(mounted.map(each => each.dispose())))
+  const body = `return (async () => {${code.replaceAll("'prompts'", 'url')}\n})()`
+  await new Function('ctx', 'agent', 'prompts', 'url', body)(
+    recording(ctx),
+    { ctx: recording(reviewer.ctx) },
+    plugin,
+    pathToFileURL(dir),
+  )
+  expect([await text(), await text(reviewer.key)]).toEqual(['Help.', 'Review.'])
 })

@@ -61,7 +61,7 @@ test.skipIf(process.platform === 'win32')(
       })
 
     expect(hook()).toMatchObject({ status: 1, stderr: expect.stringContaining('out-of-date') })
-    run(dir, ['build', '--all-scopes', '--out-dir', 'built'])
+    run(dir, ['build', '--all-scopes', '--format', 'json', '--out-dir', 'built'])
     expect(hook().status).toBe(0)
     write(dir, { 'prompts/persona.md': '{{typo}}' })
     expect(hook()).toMatchObject({ status: 1, stdout: expect.stringContaining('unknown-variable') })

@@ -56,10 +56,12 @@ describe('the command', () => {
 
   test('loads no tokenizer unless a rule needs a figure', () => {
     const settings = { variables: { ...TURN.variables, cwd: { changes: 'conversation' } } }
-    const files = { 'dsh-prompt.json': settings, 'a.md': '{{cwd}}', 'b.md': 'Be brief.' }
-    const flags = ['--tokenizer', 'missing.json']
+    const files = { 'dsh-prompt.json': settings, 'a.md': '{{cwd}}', 'b.md': 'Be brief.', '_broken.json': '{' }
+    const flags = ['--tokenizer', 'prompts/_broken.json']
     expect(lint({ ...files, 'c.md': section({ kind: 'context' }, '{{now}}') }, ...flags).found).toEqual([])
-    expect(lint({ ...files, 'c.md': '{{now}}' }, ...flags).found).toEqual(['unreadable-path'])
+    expect(lint({ ...files, 'c.md': '{{now}}' }, ...flags).found).toEqual([
+      'invalid-tokenizer _broken.json:1',
+    ])
   })
 })
 

@@ -9,17 +9,23 @@ it.each([
   ['Anthropic', { type: 'custom', ...about, input_schema: schema }, ['input_schema']],
   ['Responses', { type: 'function', ...about, parameters: schema }, ['parameters']],
   ['Chat', { type: 'function', function: { ...about, parameters: schema } }, ['function', 'parameters']],
-  ['MCP', { ...about, title: 'Read', inputSchema: schema, annotations: {}, future: {} }, ['inputSchema']],
+  [
+    'MCP',
+    { ...about, title: 'Read', inputSchema: schema, annotations: {}, future: {} },
+    ['inputSchema'],
+    { title: 'Read', annotations: {}, future: {} },
+  ],
   ['Bedrock', { toolSpec: { ...about, inputSchema: { json: schema } } }, ['toolSpec', 'inputSchema', 'json']],
-])('reads a tool in the spelling of %s, without copying its schema', (_, entry, parametersPath) => {
+])('reads a tool in the spelling of %s, without copying its schema', (_, entry, parametersPath, extra) => {
   const read = readToolEntry(entry)
-  expect(read).toEqual({ tool: { ...about, parameters: schema }, parametersPath })
+  expect(read).toEqual({ tool: { ...about, parameters: schema }, parametersPath, extra })
   expect(read.tool.parameters).toBe(schema)
 })
 
 it('gives a tool without a schema an empty one', () => {
   expect(readToolEntry({ name: 'now', description: null, strict: null, annotations: {} })).toEqual({
     tool: { name: 'now', parameters: { type: 'object', properties: {} } },
+    extra: { annotations: {} },
   })
 })
 

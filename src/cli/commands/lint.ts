@@ -1,6 +1,10 @@
 import { diagnosticsOf, error, hasErrors, tidy, type Diagnostic } from '../../core/diagnostic.js'
 import type { Target } from '../../folder/target.js'
 import { lintTarget, type LintResult } from '../../lint/lint.js'
+import { nameList } from '../../report/assumptions.js'
+import { plainDiagnostics } from '../../report/diagnostics.js'
+import { toJson } from '../../report/json.js'
+import { redact } from '../../report/redact.js'
 import type { Reporter } from '../../report/reporters.js'
 import { finish, plural, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
@@ -16,10 +20,7 @@ export interface LintFlags extends InputFlags {
 function allClear(targets: readonly Target[], results: readonly LintResult[]): string {
   const what = targets.length === 1 ? visible(targets[0]!.path) : plural(targets.length, 'target')
   const scopes = results.reduce((sum, result) => sum + result.scopes, 0)
-  const standIns = [...new Set(results.flatMap(result => result.standIns))]
-  const note = standIns.length > 0 ? ` Examples or placeholders stood in for: ${standIns.join(', ')}.` : ''
-  const sentence = `No problems in ${what}${scopes > targets.length ? ` (${plural(scopes, 'scope')})` : ''}.${note}`
-  return finish(wrap(sentence, styleOf('stdout').width))
+  return `No problems in ${what}${scopes > targets.length ? ` (${plural(scopes, 'scope')})` : ''}.`
 }
 
 /** The findings are the result, and go to stdout. Only a failed `--max-warnings` goes to `problems`. */
@@ -54,7 +55,21 @@ export async function lint(
     // Set before printing, since a closed pipe ends the process there.
     process.exitCode ||= 1
   }
-  if (diagnostics.length === 0 && flags.reporter === 'pretty')
-    await print('stdout', allClear(targets, results))
-  else await printDiagnostics(diagnostics, flags.reporter, 'stdout')
+  const standIns = [...new Set(results.flatMap(result => result.standIns))]
+  if (flags.reporter === 'json') {
+    const report = {
+      diagnostics: plainDiagnostics(redact(diagnostics)),
+      ...(standIns.length > 0 && { standIns }),
+    }
+    return print('stdout', toJson(report))
+  }
+  if (flags.reporter !== 'pretty') return printDiagnostics(diagnostics, flags.reporter, 'stdout')
+  if (diagnostics.length > 0) await printDiagnostics(diagnostics, 'pretty', 'stdout')
+  const closing = [
+    ...(diagnostics.length === 0 ? [allClear(targets, results)] : []),
+    ...(standIns.length > 0
+      ? [`Examples or placeholders stood in for: ${nameList(standIns, visible)}.`]
+      : []),
+  ]
+  if (closing.length > 0) await print('stdout', finish(wrap(closing.join(' '), styleOf('stdout').width)))
 }

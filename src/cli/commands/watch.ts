@@ -9,6 +9,7 @@ import {
   tidy,
   type Diagnostic,
 } from '../../core/diagnostic.js'
+import { BUILT_IN_TOKENIZERS } from '../../core/options.js'
 import { displayPath } from '../../folder/reader.js'
 import type { InputChange, TrackedReader } from '../../folder/tracked-reader.js'
 import { watchInputs } from '../../folder/watcher.js'
@@ -20,7 +21,6 @@ import { assumptionLines, scopeList } from '../../report/pretty-comparison.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../../report/pretty-watch.js'
 import { redact } from '../../report/redact.js'
 import { finish, visible, wrap } from '../../report/terminal.js'
-import { BUILT_IN_TOKENIZERS } from '../../tokens/load.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'

@@ -5,9 +5,10 @@ import { SEPARATOR } from '../../core/render.js'
 import type { Source } from '../../core/source.js'
 import type { ToolSchema } from '../../core/tool.js'
 import { findFence, skipBlankLines } from '../frontmatter.js'
+import { SECTION_EXTENSION } from '../listing.js'
 import { openPlace } from '../load.js'
 import { disk, displayPath } from '../reader.js'
-import { openTarget } from '../target.js'
+import { holdsJson, openTarget } from '../target.js'
 import { lessFinalNewline, toSource } from '../text.js'
 
 /** The prompt that an imported folder must rebuild. */
@@ -52,9 +53,7 @@ function trim(whole: string, notes: string[]): { text: string; start: number } {
   return { text, start }
 }
 
-function readText(path: string, real: string): Original {
-  const bytes = Buffer.from(disk.read(real))
-  const source = toSource(bytes, displayPath(resolve(path)))
+function readText(source: Source, bytes: Buffer): Original {
   const notes: string[] = []
   if (bytes.indexOf('\ufeff') === 0) notes.push('The byte order mark is left out.')
   if (bytes.includes('\r')) notes.push(LINE_ENDS)
@@ -65,11 +64,14 @@ function readText(path: string, real: string): Original {
   return { text, seams: new Set(), tools: [], options: {}, firstLine, notes }
 }
 
-async function readJson(path: string, problems: Diagnostic[]): Promise<Original> {
-  const target = await openTarget(path, { reader: disk }, problems)
+async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Promise<Original> {
+  // A pipe can be read only once.
+  const target = await openTarget(path, { reader: { ...disk, read: () => bytes } }, problems)
   const { parts, tools, options } = await target.compile(target.scopes[0]!, {}, problems)
   const notes: string[] = []
   const blocks = parts.system.map(({ lead, text }) => lead + text).filter(block => block !== '')
+  if (blocks.some(block => block.includes('\0')))
+    fail('invalid-encoding', 'The system text holds \\u0000, which no section can. Remove it.', target.path)
   if (blocks.some(block => block.includes('\r'))) notes.push(LINE_ENDS)
 
   let whole = ''
@@ -104,5 +106,8 @@ async function readJson(path: string, problems: Diagnostic[]): Promise<Original>
 export async function readOriginal(path: string, problems: Diagnostic[]): Promise<Original> {
   const { lone } = openPlace(path, disk)
   if (!lone) fail('usage', `import takes one file, but ${path} is a folder.`)
-  return /\.json$/i.test(path) ? readJson(path, problems) : readText(path, lone.real)
+  const bytes = Buffer.from(disk.read(lone.real))
+  const source = toSource(bytes, displayPath(resolve(path)), true)
+  const isJson = !SECTION_EXTENSION.test(path) && (await holdsJson(source))
+  return isJson ? readJson(path, bytes, problems) : readText(source, bytes)
 }

@@ -38,9 +38,10 @@ export async function verify(
   const assembly = await prompt.assemble({
     variables: Object.fromEntries(kept.map(name => [name, `{{${name}}}`])),
   })
+  const lines = (tools: Original['tools']): string => tools.map(tool => toolLine(tool)).join('\n')
   const pairs = [
     ['text', original.text, renderPrompt(assembly)],
-    ['tools', original.tools.map(toolLine).join('\n'), assembly.tools.map(toolLine).join('\n')],
+    ['tools', lines(original.tools), lines(assembly.tools)],
   ] as const
   for (const [part, wanted, rebuilt] of pairs) {
     if (wanted === rebuilt) continue

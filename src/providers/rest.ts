@@ -1,0 +1,43 @@
+import { isRecord, type JsonPath } from '../core/json.js'
+import { items, type Body, type Captured } from './read.js'
+import { MARKER_KEYS } from './tool-entry.js'
+import type { CapturedRequest } from './types.js'
+
+/** The paths that were read, as a tree. A leaf was read whole. */
+type Tree = Map<string | number, Tree>
+
+/** They only say how to read what stands beside them. */
+const FRAMING = [...MARKER_KEYS, 'type']
+
+function isEmpty(value: unknown): boolean {
+  return value == null || (typeof value === 'object' && Object.keys(value).length === 0)
+}
+
+/** What a body holds beside its model, tools, system text and messages: settings, above all. */
+export function restOf(
+  body: Body,
+  { system, tools, messages }: Captured,
+  model: JsonPath | undefined,
+): CapturedRequest['rest'] {
+  const read: Tree = new Map()
+  const wholeMessages = messages.map(({ path }) => path.slice(0, 2))
+  for (const path of [...wholeMessages, ...[...system, ...tools].map(each => each.path), model ?? []]) {
+    let tree = read
+    for (const step of path) tree = tree.get(step) ?? tree.set(step, new Map()).get(step)!
+  }
+
+  const rest: CapturedRequest['rest'] = []
+  const visit = (value: unknown, path: JsonPath, tree: Tree | undefined): void => {
+    if (!tree) {
+      const isMarker = isRecord(value) && 'cachePoint' in value
+      if (!isEmpty(value) && !isMarker && !FRAMING.includes(path.at(-1) as string)) rest.push({ path, value })
+    } else if (tree.size > 0 || path.length === 0) {
+      const children = isRecord(value)
+        ? Object.entries(value).map(([key, child]) => [child, [...path, key]] as const)
+        : items(value, path)
+      for (const [child, at] of children) visit(child, at, tree.get(at.at(-1)!))
+    }
+  }
+  visit(body, [], read)
+  return rest
+}

@@ -1,0 +1,84 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, it } from 'vitest'
+import { project, run, write } from '../helpers.js'
+
+const KEY = `sk-${'cd32ce64'.repeat(4)}`
+const request = (system, content = 'Hi.') => ({
+  model: 'claude-opus-5',
+  system,
+  messages: [{ role: 'user', content }],
+})
+
+/** What `diff` prints in every format. */
+function reports(dir, ...args) {
+  const results = ['pretty', 'markdown', 'json'].map(format =>
+    run(dir, ['diff', ...args, '--format', format]),
+  )
+  expect(results.map(({ status }) => status)).toEqual([0, 0, 0])
+  return results.map(({ stdout, stderr }) => stdout + stderr).join('')
+}
+
+it("hides a key in a section's own text, whether it is added or removed", () => {
+  const dir = project({ 'a/x.md': 'Hello.', 'b/x.md': `Hello. Key ${KEY}` })
+  for (const shown of [reports(dir, 'a', 'b'), reports(dir, 'b', 'a')]) {
+    expect(shown).toContain('Hello. Key (hidden credential 1)')
+    expect(shown).not.toContain('cd32')
+  }
+})
+
+it.each(['api_token', 'secret_key', 'db_pass', 'password_prod', 'openai_key'])(
+  'hides the value of %s',
+  name => {
+    const dir = project({ 'v1.md': `Use {{${name}}} once`, 'v2.md': `Use {{${name}}} twice` })
+    const shown = reports(dir, 'v1.md', 'v2.md', '--var', `${name}=sunshine`)
+    expect(shown).toContain('+ Use (hidden credential 1) twice')
+    expect(shown).not.toContain('sunshine')
+  },
+)
+
+it('hides the earlier value too, in a version that does not say where values stand', () => {
+  const dir = project({ 'prompts/a.md': 'Log in with {{db_password}} today.' })
+  for (const [file, format] of Object.entries({
+    'old.txt': 'text',
+    'saved.json': 'json',
+    'sent.json': 'anthropic',
+  })) {
+    run(dir, ['build', '--var', 'db_password=moonlight', '--format', format, '--out', file])
+    const shown = reports(dir, file, 'prompts', '--var', 'db_password=sunshine')
+    expect(shown).toContain('- Log in with (hidden credential 1) today.')
+    expect(shown).not.toMatch(/moon|sun/)
+  }
+  write(dir, { 'prompts/a.md': 'Now sign in using {{db_password}} today.' })
+  expect(reports(dir, 'saved.json', 'prompts', '--var', 'db_password=moonlight')).not.toContain('moon')
+})
+
+it('hides a password that only the text around it gives away', () => {
+  const text = 'postgres://app:{{pw}}@db.internal/'
+  const dir = project({ 'a/x.md': `${text}one`, 'b/x.md': `${text}two` })
+  expect(reports(dir, 'a', 'b', '--var', 'pw=sunshine')).not.toContain('sunshine')
+})
+
+it('hides the token at a break when the secret is in a section that did not change', () => {
+  const dir = project({ 'a/1.md': 'Hello', 'a/2.md': '{{pin_password}}', 'b/2.md': '{{pin_password}}' })
+  const shown = reports(dir, 'a', 'b', '--var', 'pin_password=sunshine')
+  expect(shown).toContain('(hidden) → (hidden)')
+  expect(shown).not.toContain('sun')
+})
+
+it.each(['DB_PASSWORD=Zq81mTr4vx', '{"apiKey": "Zq81mTr4vx"}', `Authorization: Bearer ${'Zq81'.repeat(8)}`])(
+  'hides %s in a captured message',
+  text => {
+    const dir = project({ 'a.json': request('Be brief.'), 'b.json': request('Be brief.', text) })
+    const shown = reports(dir, 'a.json', 'b.json')
+    expect(shown).toContain('(hidden credential 1)')
+    expect(shown).not.toContain('Zq81')
+  },
+)
+
+it("keeps a key out of explain's headings and import's file names", () => {
+  const dir = project({ 'big.md': `# Key ${KEY}\n\nOne.\n\n# Other\n\nTwo.` })
+  expect(run(dir, ['explain', 'big.md', '--json']).stdout).toMatch(/"Key \*+"/)
+  expect(run(dir, ['import', 'big.md', '--out', 'out']).stdout).not.toContain('cd32')
+  expect(readdirSync(join(dir, 'out'))).toEqual(['key.md', 'other.md'])
+})
