@@ -29,11 +29,8 @@ function diff(after, before = request()) {
   const dir = project({ 'a.json': before, 'b.json': after })
   const [scope] = JSON.parse(run(dir, ['diff', 'a.json', 'b.json', '--format', 'json']).stdout).scopes
   const { file, line, column } = scope.firstChange ?? {}
-  const source =
-    file &&
-    readFileSync(join(dir, file), 'utf8')
-      .split('\n')
-      [line - 1].slice(column - 1)
+  const lines = file && readFileSync(join(dir, file), 'utf8').split('\n')
+  const source = lines?.[line - 1].slice(column - 1)
   return { ...scope, source, pretty: run(dir, ['diff', 'a.json', 'b.json']).stdout }
 }
 
