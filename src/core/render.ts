@@ -76,6 +76,15 @@ export function reportTemplate(
   }
 }
 
+const indexes = new WeakMap<readonly ActivePlace[], Map<string, ActivePlace>>()
+
+/** For a section that a listener or the budget has moved. The index lasts as long as the selection. */
+function placeNamed(places: readonly ActivePlace[], name: string): ActivePlace | undefined {
+  let index = indexes.get(places)
+  if (!index) indexes.set(places, (index = new Map(places.map(each => [each.name, each]))))
+  return index.get(name)
+}
+
 /** Renders each of an assembly's sections, or contexts. One with a problem comes back empty. */
 export function renderEach(assembly: PromptAssembly, kind: Kind, problems: Diagnostic[]): Rendered[] {
   if (!Array.isArray(assembly?.sections))
@@ -86,14 +95,10 @@ export function renderEach(assembly: PromptAssembly, kind: Kind, problems: Diagn
   const provenance = provenanceOf(assembly)
   const places = placesOf(provenance, kind)
   const values = assembly.variables
-  let byName: Map<string, ActivePlace> | undefined
   let size = 0
   return (kind === 'section' ? assembly.sections : assembly.contexts).map(
     ({ name, text, interpolate }, index) => {
-      const place =
-        places[index]?.name === name
-          ? places[index]
-          : (byName ??= new Map(places.map(each => [each.name, each]))).get(name)
+      const place = places[index]?.name === name ? places[index] : placeNamed(places, name)
       if (typeof text !== 'string') fail('invalid-section', `The text of "${name}" must be a string.`)
       // A listener that rebuilds a literal section as { name, text } does not mean to make it a template.
       const template = place
