@@ -1,6 +1,6 @@
 import type { TokenCounter } from '../core/token-counter.js'
 import type { CacheRules } from '../providers/types.js'
-import { partOrder, type Compiled } from './compiled.js'
+import { partOrder, type BlockEnd, type Compiled } from './compiled.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
 import { sameMarkers } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
@@ -28,6 +28,11 @@ export interface Yardstick {
   byText?: boolean
 }
 
+/** Where OpenAI holds the history, that is all of `input`, developer messages too. */
+function isHistory(path: string = ''): boolean {
+  return path.startsWith('input')
+}
+
 /** The two versions, reduced to the parts that both can have. */
 function comparable({ before, after }: Pair): [Compiled, Compiled] {
   const blank = (other: Compiled): Compiled => ({
@@ -37,18 +42,24 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
   })
   const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
   const [old, now] = both.map(({ request }) => request)
-  if (!old === !now && !old?.continues && !now?.continues) return both
+  const continues = old?.continues || now?.continues
+  if (!old === !now && !continues) return both
   // One format spells out what a tools file leaves unsaid.
   const lessDefault = (tool: Segment): Segment => ({
     ...tool,
     text: tool.text.replace(/,"strict":false}$/, '}'),
   })
   // A request's context is one of its messages, and nothing says which. One that continues lacks the history.
-  return both.map(({ parts, request, ...rest }): Compiled => ({
-    ...rest,
-    parts: { tools: parts.tools.map(lessDefault), system: parts.system, context: [], messages: [] },
-    request: request && { ...request, blocks: request.blocks.filter(({ part }) => part !== 'messages') },
-  })) as [Compiled, Compiled]
+  return both.map(({ parts, request, ...rest }): Compiled => {
+    const system = continues ? parts.system.filter(each => !isHistory(each.trace(0).path)) : parts.system
+    const isKept = ({ part, end }: BlockEnd): boolean =>
+      part === 'tools' || (part === 'system' && end <= system.length)
+    return {
+      ...rest,
+      parts: { tools: parts.tools.map(lessDefault), system, context: [], messages: [] },
+      request: request && { ...request, blocks: request.blocks.filter(isKept) },
+    }
+  }) as [Compiled, Compiled]
 }
 
 function recutParts({ before, after }: Pair, byText: boolean | undefined): PartName[] {
@@ -64,7 +75,9 @@ export function comparePrefix(pair: Pair, { rules, counter, byText }: Yardstick)
 
 function unassessedPaths({ request: old }: Compiled, { request: now }: Compiled): string[] {
   if (!old || !now) return []
-  const paths = [...new Set([...old.rest.keys(), ...now.rest.keys()])]
+  const paths = [...new Set([...old.rest.keys(), ...now.rest.keys()])].filter(
+    path => !((old.continues || now.continues) && isHistory(path)),
+  )
   const rounded = [...old.numbers].filter(([path, digits]) => {
     const other = now.numbers.get(path)
     return other !== digits && Number(other) === Number(digits)

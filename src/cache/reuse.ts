@@ -1,5 +1,5 @@
 import type { TokenCounter } from '../core/token-counter.js'
-import { cacheRules } from '../providers/rules.js'
+import { cacheRules, namedProvider } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
 import { blockEnds, partOrder, type BlockEnd, type Compiled } from './compiled.js'
 import { piecesOf, type PartName } from './segment.js'
@@ -28,22 +28,20 @@ interface Boundary extends BlockEnd {
 /** Each block's end as an offset in its part. Every tool is a block, as in a request. */
 function boundaries(compiled: Compiled, rules: CacheRules): Boundary[] {
   const reached = { part: '', end: 0, offset: 0 }
-  // A folder with settings is marked as they say, which may be the very thing that changed.
-  return blockEnds(compiled, compiled.options.locate ? cacheRules(compiled.options) : rules).flatMap(
-    block => {
-      if (reached.part !== block.part) Object.assign(reached, { part: block.part, end: 0, offset: 0 })
-      const ends: Boundary[] = []
-      while (reached.end < block.end) {
-        const { lead, text } = compiled.parts[block.part][reached.end++]!
-        reached.offset += lead.length + text.length
-        const isLast = reached.end === block.end
-        if (isLast) ends.push({ ...block, offset: reached.offset })
-        else if (block.part === 'tools')
-          ends.push({ part: 'tools', end: reached.end, offset: reached.offset })
-      }
-      return ends
-    },
-  )
+  // A folder for this provider is marked as its own settings say, which may be the very thing that changed.
+  const hasOwn = compiled.assembly && namedProvider(compiled.options) === rules.provider
+  return blockEnds(compiled, hasOwn ? cacheRules(compiled.options) : rules).flatMap(block => {
+    if (reached.part !== block.part) Object.assign(reached, { part: block.part, end: 0, offset: 0 })
+    const ends: Boundary[] = []
+    while (reached.end < block.end) {
+      const { lead, text } = compiled.parts[block.part][reached.end++]!
+      reached.offset += lead.length + text.length
+      const isLast = reached.end === block.end
+      if (isLast) ends.push({ ...block, offset: reached.offset })
+      else if (block.part === 'tools') ends.push({ part: 'tools', end: reached.end, offset: reached.offset })
+    }
+    return ends
+  })
 }
 
 /** Whether a request would carry the same markers, at the same places, for the two versions. */

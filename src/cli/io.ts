@@ -1,5 +1,5 @@
 import picocolors from 'picocolors'
-import { hasErrors, tidy, type Diagnostic } from '../core/diagnostic.js'
+import { hasErrors, type Diagnostic } from '../core/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import type { Style } from '../report/terminal.js'
 import { endProgress } from './progress.js'
@@ -35,6 +35,5 @@ export async function printDiagnostics(
 ): Promise<void> {
   if (diagnostics.length === 0 && stream === 'stderr') return
   const { formatDiagnostics } = await import('../report/diagnostics.js')
-  const { redact } = await import('../report/redact.js')
-  await print(stream, formatDiagnostics(redact(tidy(diagnostics)), reporter, styleOf(stream)))
+  await print(stream, formatDiagnostics(diagnostics, reporter, styleOf(stream)))
 }

@@ -13,7 +13,6 @@ import {
 import { dirname, join, resolve } from 'node:path'
 import { fail } from '../core/diagnostic.js'
 import { displayPath, pathError } from '../folder/reader.js'
-import { visible } from '../report/terminal.js'
 import { deferSignals, inherit, realLocation, temporaryBeside } from './write-files.js'
 
 type Files = ReadonlyMap<string, string>
@@ -93,10 +92,4 @@ export function writeNewFolder(path: string, files: Files): void {
   } catch (cause) {
     throw pathError('write', resolve(path), cause)
   }
-}
-
-/** A path as one word of a command that is shown to be copied. */
-export function shellWord(path: string): string {
-  const shown = visible(displayPath(resolve(path))).replace(/^-/, './-')
-  return /^[\p{L}\p{N}_./-]+$/u.test(shown) ? shown : `'${shown.replaceAll("'", `'\\''`)}'`
 }

@@ -1,6 +1,6 @@
 import { warning, type Diagnostic } from '../core/diagnostic.js'
 import { nearest } from '../core/suggest.js'
-import { MOST_FAULTS } from '../core/template.js'
+import { MOST_FAULTS } from '../core/limits.js'
 import { entriesOf, variablesOf } from '../folder/compile.js'
 import type { Target } from '../folder/target.js'
 import type { InputFlags } from './flags.js'

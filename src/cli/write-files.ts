@@ -13,9 +13,8 @@ import {
   writeFileSync,
   type Stats,
 } from 'node:fs'
-import { basename, dirname, extname, join, resolve } from 'node:path'
-import { warning, type Diagnostic } from '../core/diagnostic.js'
-import { disk, displayPath, pathError } from '../folder/reader.js'
+import { basename, dirname, join, resolve } from 'node:path'
+import { disk, pathError } from '../folder/reader.js'
 import { endProgress } from './progress.js'
 
 export interface OutputFile {
@@ -76,7 +75,6 @@ function streamAt(path: string, existing: Stats | undefined): string | number | 
  * disk or a kill leaves none half-written.
  */
 export function writeFiles(files: readonly OutputFile[]): void {
-  deferSignals()
   const staged: { temporary: string; real: string }[] = []
   let current = ''
   try {
@@ -90,6 +88,7 @@ export function writeFiles(files: readonly OutputFile[]): void {
         continue
       }
       if (currentBytes(path)?.equals(Buffer.from(text))) continue
+      deferSignals()
       const real = realLocation(path)
       if (existing) accessSync(real, constants.W_OK)
       mkdirSync(dirname(real), { recursive: true })
@@ -106,25 +105,4 @@ export function writeFiles(files: readonly OutputFile[]): void {
     for (const { temporary } of staged) rmSync(temporary, { force: true })
     throw pathError('write', current, cause)
   }
-}
-
-/** A removed scope leaves its file behind, where a program could go on loading it. It may be someone else's, so it stays. */
-export function leftovers(files: readonly OutputFile[]): Diagnostic[] {
-  const written = new Set(files.map(({ path }) => path))
-  const extension = extname(files[0]!.path)
-  const folders = new Set([...written].flatMap(path => [dirname(path), path.slice(0, -extension.length)]))
-  return [...folders]
-    .flatMap(folder =>
-      disk.resolve(folder)?.kind === 'directory'
-        ? disk.list(folder).map(({ name }) => join(folder, name))
-        : [],
-    )
-    .filter(path => extname(path) === extension && !written.has(path))
-    .map(path =>
-      warning(
-        'stale-output',
-        'No scope builds this file. If its scope was removed, delete it.',
-        displayPath(path),
-      ),
-    )
 }

@@ -1,5 +1,6 @@
 import { positionOf, type Span } from './source.js'
 
+/** Only an error stops a build. */
 export type Severity = 'error' | 'warning'
 
 /** One problem, as plain data. No field ever holds a variable's value. */
@@ -11,7 +12,9 @@ export interface Diagnostic {
   message: string
   /** Relative to the working directory. */
   file?: string
+  /** From 1. */
   line?: number
+  /** From 1, in UTF-16 units. */
   column?: number
   /** The source line around the problem; `start` and `length` mark the fault within `text`. */
   frame?: { text: string; start: number; length: number }

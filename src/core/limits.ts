@@ -10,3 +10,6 @@ export const LIMITS = {
   /** In one JSON or env file. Each costs hundreds of bytes, so the file's size alone does not bound memory. */
   values: 500_000,
 } as const
+
+/** A file reports about this many faults of a kind and no more, so that hostile input costs little. */
+export const MOST_FAULTS = 100

@@ -17,14 +17,18 @@ export const PROVIDERS = [
   'vllm',
   'llama.cpp',
 ] as const
+/** Whose cache rules are known. */
 export type ProviderName = (typeof PROVIDERS)[number]
 
 export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
 
 /** Overrides for a provider's cache rules. Prices are multiples of the input price. */
 export interface CacheOptions {
+  /** How long the tools and the first block last: `5m` or `1h` at Anthropic and Bedrock, `30m` or `12h` at OpenAI. */
   ttl?: '5m' | '30m' | '1h' | '12h'
+  /** Whether requests carry cache markers. Default: if the model takes them. */
   markers?: boolean
+  /** The shortest prefix that is cached. */
   minTokens?: number
   readPrice?: number
   writePrice?: number
@@ -32,7 +36,9 @@ export interface CacheOptions {
 
 /** Whose cache rules and tokenizer apply. */
 export interface ProviderOptions {
+  /** Default: the maker of `model`, else `deepseek`. */
   provider?: ProviderName
+  /** Picks the cache minimum, prices and marker support, and goes into requests. */
   model?: string
   /** `deepseek`, `o200k`, `cl100k`, or the path of a Hugging Face `tokenizer.json`. */
   tokenizer?: string
@@ -45,6 +51,7 @@ export interface Budget {
   maxBytes?: number
 }
 
+/** Declares a variable whose value may come only at run time. */
 export interface VariableDeclaration {
   changes?: Lifetime
   /** Stands in for the run-time value in reports. It never reaches a build. */
@@ -54,13 +61,15 @@ export interface VariableDeclaration {
 
 /** A scope inherits these from its ancestors; the tool lists only ever narrow. */
 export interface ScopeOptions extends Budget {
+  /** The only tools that the scope may see. */
   onlyTools?: readonly string[]
+  /** Tools that it does not see. */
   hideTools?: readonly string[]
   /** `false` leaves the runtime context out. */
   context?: boolean
 }
 
-/** The settings of a registry; `dsh-prompt.json` has the same keys. */
+/** The settings of a registry; `loadPrompts` takes them from `dsh-prompt.json`. */
 export interface SystemPromptOptions extends ProviderOptions, Budget {
   /** Tool names, with `TOOL_ORDER_REST` exactly once. */
   toolOrder?: readonly string[]

@@ -1,9 +1,9 @@
 import { error, fail, hasErrors, throwIfErrors, type Diagnostic } from './diagnostic.js'
 import { spanIn, templateOf, type Entry, type Kind } from './entry.js'
-import { LIMITS } from './limits.js'
+import { LIMITS, MOST_FAULTS } from './limits.js'
 import { placesOf, provenanceOf } from './provenance.js'
 import type { ActivePlace } from './selection.js'
-import { MOST_FAULTS, scanTemplate, type Template } from './template.js'
+import { scanTemplate, type Template } from './template.js'
 import type { PromptAssembly } from './types.js'
 import { reportReference, type Values, type Variable } from './variable.js'
 

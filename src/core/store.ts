@@ -23,7 +23,7 @@ export class Layer {
 
 /** No size is greater than `NaN`, so such a budget would silently be none. */
 function checkBudget(budget: Budget): void {
-  for (const key of BUDGET_KEYS) {
+  for (const key of Object.keys(BUDGET_KEYS) as (keyof Budget)[]) {
     const most = budget[key]
     if (most === undefined || (typeof most === 'number' && most >= 1)) continue
     fail('invalid-settings', `${key} must be a number, 1 or more.`)
@@ -41,8 +41,7 @@ export class Store {
   readonly #plans = new Map<string, Plan>()
 
   constructor(options: SystemPromptOptions = {}) {
-    // A settings file has been checked against its schema, and holds more.
-    if (!options.locate) checkRegistryKeys(options)
+    checkRegistryKeys(options)
     throwIfErrors(checkToolOrder(options))
     checkBudget(options)
     const scopes = Object.entries(options.scopes ?? {}).map(([name, settings]) => {

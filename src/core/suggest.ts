@@ -26,6 +26,11 @@ export function nearest(
   return best
 }
 
+/** `planMode`, `plan-mode` and `PLAN_MODE` as `plan_mode`. */
+export function toSnakeCase(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toLowerCase()
+}
+
 /** `"a", "b" and 3 more`. */
 export function quoteList(words: Iterable<string>): string {
   const all = [...words].sort(byCodeUnit)

@@ -1,3 +1,5 @@
+import { MOST_FAULTS } from './limits.js'
+
 /** A stretch of a template: literal text, or a reference to a variable. */
 export interface Piece {
   readonly offset: number
@@ -28,8 +30,6 @@ export interface Template {
 
 export const VARIABLE_NAME = /^[a-z][a-z0-9_]*$/
 export const VARIABLE_NAME_RULE = 'A name is a lower-case letter, then lower-case letters, digits or "_".'
-/** A section reports this many faults of a kind and no more, so that hostile input costs little. */
-export const MOST_FAULTS = 100
 
 const RAW_OPEN = '{{#raw}}'
 const RAW_CLOSE = '{{/raw}}'

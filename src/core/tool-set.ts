@@ -3,7 +3,7 @@ import { isRecord } from './json.js'
 import type { SystemPromptOptions } from './options.js'
 import { mention, type Span } from './source.js'
 import { suggest } from './suggest.js'
-import { MOST_FAULTS } from './template.js'
+import { MOST_FAULTS } from './limits.js'
 import { copyTool, type ToolSchema } from './tool.js'
 
 /** Stands in `toolOrder` for every tool that it does not name. */

@@ -52,9 +52,13 @@ export interface SectionInput {
   scope?: string | readonly string[]
   /** This section is the whole system prompt. */
   complete?: boolean
+  /** `context` puts it in the runtime-context snapshot, outside the system prompt. */
   kind?: 'section' | 'context'
+  /** `false` makes the text literal. */
   interpolate?: boolean
+  /** On only while this holds. Off is as if it were absent. */
   when?: Condition
+  /** Off while this holds. */
   unless?: Condition
   /** Tools that must all be visible. */
   requires?: string | readonly string[]
@@ -68,17 +72,20 @@ export interface SectionInput {
   origin?: Origin
 }
 
+/** A part of the runtime-context snapshot. */
 export type ContextInput = Omit<SectionInput, 'kind' | 'complete'>
 
 /** It sees the variables that the caller gave, not those of other providers. */
 export type VariableProvider = (context: AssembleContext) => Value | PromiseLike<Value>
 
+/** The tools on offer for one assembly. */
 export interface ToolSet {
   schemas: readonly ToolSchema[]
   /** Names that exist although they are not offered now, so that an order naming them is no typo. */
   knownNames?: readonly string[]
 }
 
+/** Runs once an assembly, and cannot be async. */
 export type ToolProvider = (context: ResolvedContext) => ToolSet | readonly ToolSchema[] | null | undefined
 
 /** Call `next` to run the later listeners, with a replacement assembly if you like. What you return stands. */

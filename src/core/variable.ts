@@ -1,8 +1,9 @@
 import { error, fail, type Diagnostic } from './diagnostic.js'
 import { LIFETIMES, type Lifetime } from './options.js'
 import { mention, type Span } from './source.js'
-import { nearest, suggest } from './suggest.js'
-import { MOST_FAULTS, VARIABLE_NAME, VARIABLE_NAME_RULE } from './template.js'
+import { nearest, suggest, toSnakeCase } from './suggest.js'
+import { MOST_FAULTS } from './limits.js'
+import { VARIABLE_NAME, VARIABLE_NAME_RULE } from './template.js'
 import type { AssembleContext, VariableProvider } from './types.js'
 
 export type Values = Record<string, string | undefined>
@@ -58,8 +59,10 @@ export function planVariables(variables: Iterable<Variable>): VariablePlan {
 /** `planMode` for `plan_mode` would leave a default in place, or a section off, without a word. */
 function checkSpelling(name: string, { definitions }: VariablePlan, given: object): void {
   if (VARIABLE_NAME.test(name)) return
-  const meant = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toLowerCase()
-  if (definitions.has(meant) && !Object.hasOwn(given, meant))
+  const meant = toSnakeCase(name)
+  const variable = definitions.get(meant)
+  // A provider sees what the caller gave, and may well read it by that name.
+  if (variable && typeof variable.value !== 'function' && !Object.hasOwn(given, meant))
     fail('invalid-variable-name', `"${name}" is not a variable name. Did you mean "${meant}"?`)
 }
 

@@ -1,5 +1,6 @@
 // The rule set is large, so code that every run loads imports this only on demand.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
+import { toSnakeCase } from '../core/suggest.js'
 
 export interface Credential {
   start: number
@@ -33,16 +34,25 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ['api-key', key(/(?:gsk_|xai-|pplx-)[A-Za-z0-9]{40}/)],
   ['bearer', /(?<=\bBearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{20,2000}/g],
   ['jwt', /(?<![\w-](?<!\\[nrt]))eyJ[\w-]+\.eyJ[\w-]+\.[\w-]{16}/g],
-  ['url-password', /(?<=[a-z]:\/\/)[^\s:/@]{0,128}:(?![$<{%*])[^\s/"<>]{1,256}@(?=[\w[])/gi],
+  ['url-password', /(?<=[a-z]:\/\/)[^\s:/@]{0,128}:(?![$<{%*]|\d{1,5}[?#])[^\s/"<>]{1,256}@(?=[\w[])/gi],
   // To its closing line or, in a key that was cut short, to where its base64 ends.
   [
     'privatekey',
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}[\n\\]n?){0,40}[A-Za-z0-9+/]{40}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,40}-----)?/g,
   ],
 ]
-const SECRET_NAME =
-  /(?:^|_)(?:pass(?:word|wd|phrase)?|secret|credentials?|(?:api|auth|access)?token|(?:api|secret|access|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key)(?:_(?:prod|production|stage|staging|dev|test|\d+))?$/i
-const SETTING = /(?<![\w-])([\w-]{4,64})\\?["']? ?[:=] ?\\?["']?(?=([^\s"'\\,;()<>{}`$]{8,512}))/g
+const SECRET_WORDS = [
+  'password|passwd|passphrase|secret|credentials?|(?:db|smtp|ftp|admin|user|proxy)_pass|(?:api|auth|access)token',
+  // A model's own tokens are no secret.
+  '(?<!(?:^|_)(?:eos|bos|eot|pad|unk|sep|mask|special|stop|start|end|first|last|next|max|page)_)token',
+  '(?:api|secret|access|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key',
+]
+const SECRET_NAME = new RegExp(
+  `(?:^|_)(?:${SECRET_WORDS.join('|')})(?:_(?:prod|production|stage|staging|dev|test|\\d+))?$`,
+)
+/** `name=value` or `"name": "value"`, in JSON's escapes too. A value that opens like a placeholder or a call is none. */
+const SETTING =
+  /(?<![\w-])([\w-]{4,64})\\?["']?[ \t]{0,20}[:=][ \t]{0,20}\\?["']?(?![$<{%*`]|[\w.]{1,80}[([])(?=([^\s"'\\`]{8,512}))/g
 const REST_OF_KEY = /[\w+/=-]*/y
 const SAME_KINDS: Record<string, string> = {
   basicauth: 'url-password',
@@ -95,7 +105,7 @@ export function isOpaque(value: string): boolean {
 function byName(text: string): Credential[] {
   return [...text.matchAll(SETTING)].flatMap(({ index, 0: match, 1: name, 2: value }) => {
     const start = index + match.length
-    const isSecret = isSecretName(name!.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_')) && isOpaque(value!)
+    const isSecret = isSecretName(toSnakeCase(name!)) && isOpaque(value!)
     return isSecret ? [{ start, end: start + value!.length, kind: 'setting' }] : []
   })
 }

@@ -117,6 +117,8 @@ class GitReader implements Revision {
     if (result?.ok) return result.stdout
     if (result && /lazy fetching|promisor/.test(result.stderr)) refusePartialClone(tree)
     if (prefix === '') fail('unknown-revision', `git cannot read the revision: ${result?.stderr}`)
+    if (!disk.resolve(directory))
+      fail('submodule', 'This submodule is no longer there to read.', displayPath(directory))
     const cure = `Run "git submodule update --init", then "git fetch origin ${tree}" in that folder.`
     return fail(
       'unknown-revision',

@@ -1,9 +1,8 @@
 import { getLocation, parseTree, printParseErrorCode, visit, type Node, type ParseError } from 'jsonc-parser'
 import { error, fail, PromptError, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
 import { orderedObject, type JsonPath } from '../core/json.js'
-import { LIMITS } from '../core/limits.js'
+import { LIMITS, MOST_FAULTS } from '../core/limits.js'
 import type { Source, Span } from '../core/source.js'
-import { MOST_FAULTS } from '../core/template.js'
 import { refuseManyValues } from './reader.js'
 
 const ADVICE: Record<string, string> = {

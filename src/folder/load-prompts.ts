@@ -1,18 +1,19 @@
 // Apart from load.ts, so that the public types reach none of the loader's own.
 import { fileURLToPath } from 'node:url'
 import { attempt, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
-import { BUDGET_KEYS, checkKeys, PROVIDER_KEYS } from '../core/known-keys.js'
+import { BUDGET_KEYS, checkKeys, PROVIDER_KEYS, type Keys } from '../core/known-keys.js'
 import type { Budget, ProviderOptions } from '../core/options.js'
 import type { SystemPrompt } from '../library/system-prompt.js'
 import { loadFolder } from './load.js'
 import { disk } from './reader.js'
 
+/** What `loadPrompts` takes. Each setting here wins over the folder's, in every scope. */
 export interface LoadOptions extends ProviderOptions, Budget {
   /** Hears of what was passed over or could not be kept exactly. */
   onWarning?: (warning: Diagnostic) => void
 }
 
-const LOAD_KEYS = [...PROVIDER_KEYS, ...BUDGET_KEYS, 'onWarning']
+const LOAD_KEYS: Keys<LoadOptions> = { ...PROVIDER_KEYS, ...BUDGET_KEYS, onWarning: true }
 
 /** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
 export async function loadPrompts(

@@ -1,11 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path'
 import { attempt, error, fail, hasErrors, note, type Diagnostic } from '../core/diagnostic.js'
 import { keySpan } from '../core/entry.js'
-import { LIMITS } from '../core/limits.js'
+import { LIMITS, MOST_FAULTS } from '../core/limits.js'
 import { BUILT_IN_TOKENIZERS, type Budget, type ProviderOptions } from '../core/options.js'
 import { GLOBAL } from '../core/scope.js'
 import type { Source } from '../core/source.js'
-import { MOST_FAULTS } from '../core/template.js'
 import { toToolEntry } from '../core/tool-set.js'
 import type { Variable } from '../core/variable.js'
 import { SystemPrompt } from '../library/system-prompt.js'
@@ -130,9 +129,13 @@ export function createPrompt(
     { ...options, ...budget },
   ])
   const { provider, model, tokenizer, cache } = overrideProvider(settings, chosen)
-  const { locate } = settings
+  const { toolOrder, contextHeader, variables, locate } = settings
   return new SystemPrompt({
-    ...settings,
+    toolOrder,
+    contextHeader,
+    variables,
+    maxTokens: settings.maxTokens,
+    maxBytes: settings.maxBytes,
     ...budget,
     provider,
     model,

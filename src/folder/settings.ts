@@ -1,10 +1,9 @@
 import { attempt, error, fail, type Diagnostic } from '../core/diagnostic.js'
 import { formatPath, isRecord, type JsonPath } from '../core/json.js'
-import { LIMITS } from '../core/limits.js'
+import { LIMITS, MOST_FAULTS } from '../core/limits.js'
 import type { ScopeOptions, SystemPromptOptions, VariableDeclaration } from '../core/options.js'
 import { GLOBAL, scopeName } from '../core/scope.js'
 import { suggest } from '../core/suggest.js'
-import { MOST_FAULTS } from '../core/template.js'
 import { checkToolOrder } from '../core/tool-set.js'
 import { checkVariableName, type Variable } from '../core/variable.js'
 import { globProblem } from './ignore-globs.js'
@@ -103,9 +102,9 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
           error('invalid-settings', `The scope "${scope}" is set twice. Keep one.`, locate('scopes', name)),
         )
       }
-      scopes.set(scope, options)
-      if ('vars' in options)
-        scopeVariables.set(scope, readJsonVariables(json, ['scopes', name, 'vars'], problems))
+      const { vars, ...rest } = options as ScopeOptions & { vars?: unknown }
+      scopes.set(scope, rest)
+      if (vars) scopeVariables.set(scope, readJsonVariables(json, ['scopes', name, 'vars'], problems))
     })
   }
 

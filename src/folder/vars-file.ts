@@ -1,6 +1,7 @@
 import { error, fail, type Diagnostic } from '../core/diagnostic.js'
 import type { JsonPath } from '../core/json.js'
-import { MOST_FAULTS, VARIABLE_NAME } from '../core/template.js'
+import { MOST_FAULTS } from '../core/limits.js'
+import { VARIABLE_NAME } from '../core/template.js'
 import type { Variable } from '../core/variable.js'
 import type { JsonFile } from './json-file.js'
 

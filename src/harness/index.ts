@@ -25,7 +25,7 @@ export const inject: string[] = ['systemPrompt']
 const TYPES: Record<string, string> = { path: 'string', scope: 'string', watch: 'boolean' }
 
 function checkConfig(config: Config): void {
-  checkKeys('The plugin', config, Object.keys(TYPES))
+  checkKeys('The plugin', config, TYPES)
   for (const [key, value] of Object.entries(config)) {
     if (value !== undefined && typeof value !== TYPES[key] && !(key === 'path' && value instanceof URL))
       fail('usage', `The option "${key}" must be a ${TYPES[key]}.`)

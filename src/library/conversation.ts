@@ -28,6 +28,7 @@ export interface CacheBreak {
   variable?: string
 }
 
+/** What to send for one request of an agent loop. */
 export interface ConversationStep {
   /** For `toRequest`, which leaves its context to your history. */
   assembly: AssembledPrompt
@@ -37,6 +38,7 @@ export interface ConversationStep {
   systemChanged: boolean
   /** Present when the model must be told: add it to the history as a user message. */
   context?: string
+  /** Present when the tools or the system prompt differ from the last step's. */
   cacheBreak?: CacheBreak
 }
 

@@ -2,7 +2,7 @@ import { applyBudget, hasBudget } from '../cache/budget.js'
 import { assemble } from '../core/assemble.js'
 import { fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
 import { SECTION_KEYS } from '../core/entry.js'
-import { checkKeys } from '../core/known-keys.js'
+import { checkKeys, slipChecker } from '../core/known-keys.js'
 import type { Lifetime, SystemPromptOptions } from '../core/options.js'
 import { bandOrder, type Band } from '../core/order.js'
 import { provenanceOf } from '../core/provenance.js'
@@ -24,7 +24,8 @@ import type {
 } from '../core/types.js'
 import { toText } from '../core/variable.js'
 
-const SECTION_FIELDS = ['text', ...SECTION_KEYS]
+const checkSection = slipChecker('section()', ['text', ...SECTION_KEYS])
+const checkRequest = slipChecker('assemble()', ['scope', 'variables', 'signal'])
 const EVENTS = ['system-prompt/assemble', 'system-prompt/change']
 
 /** An assembly as `assemble` returns it. */
@@ -54,7 +55,7 @@ export abstract class PromptLayer {
 
   /** Adds a section of the system prompt. */
   section(section: SectionInput): Disposer {
-    checkKeys('section()', section, SECTION_FIELDS)
+    checkSection(section)
     return this.register(() => this.#store.addSection(section, this.name))
   }
 
@@ -65,7 +66,7 @@ export abstract class PromptLayer {
 
   /** Defines `{{name}}`. Unless `changes` or the settings say otherwise, it lasts one conversation. */
   variable(name: string, value: Value | VariableProvider, options: { changes?: Lifetime } = {}): Disposer {
-    checkKeys('variable()', options, ['changes'])
+    checkKeys('variable()', options, { changes: true })
     const { changes } = options
     const variable = { name, value: typeof value === 'function' ? value : toText(value), changes }
     return this.register(() => this.#store.addVariable(variable, this.name))
@@ -109,6 +110,7 @@ export abstract class PromptLayer {
 
   /** Resolves a scope, by default this one, and applies its budget. Rejects with a `PromptError`. */
   async assemble(context: AssembleContext = {}): Promise<AssembledPrompt> {
+    checkRequest(context)
     const problems: Diagnostic[] = []
     const request = context.scope === undefined ? Object.assign({}, context, { scope: this.name }) : context
     const assembly = await assemble(this.#store, request, problems)

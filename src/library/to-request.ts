@@ -2,7 +2,7 @@ import { toBlocks, toolMarker } from '../cache/blocks.js'
 import type { Compiled } from '../cache/compiled.js'
 import { sectionSegments, textOf, type Segment } from '../cache/segment.js'
 import { attempt, error, fail, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
-import { checkKeys } from '../core/known-keys.js'
+import { checkKeys, PROVIDER_KEYS, type Keys } from '../core/known-keys.js'
 import type { ProviderOptions } from '../core/options.js'
 import { provenanceOf } from '../core/provenance.js'
 import { renderContextSnapshot } from '../core/render.js'
@@ -38,7 +38,8 @@ export interface Requests<Message = never, Model = unknown> {
   'ai-sdk': AiSdkRequest<Message>
 }
 
-const REQUEST_KEYS = ['provider', 'model', 'cache', 'messages', 'reserveMarkers']
+// A request counts no tokens, but takes `tokenizer`, so that one object can serve a registry too.
+const REQUEST_KEYS: Keys<RequestOptions> = { ...PROVIDER_KEYS, messages: true, reserveMarkers: true }
 
 /** Any message. The shape only makes TypeScript infer a literal's arrays as mutable, as the SDKs want them. */
 type AnyMessage = { [key: string]: AnyMessage } | AnyMessage[] | NonNullable<unknown> | null | undefined

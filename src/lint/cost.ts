@@ -1,5 +1,6 @@
 import type { Compiled } from '../cache/compiled.js'
 import { piecesOf, type Segment } from '../cache/segment.js'
+import { plural } from '../core/numbers.js'
 import { byOrder } from '../core/order.js'
 import type { TokenCounter } from '../core/token-counter.js'
 import { cacheRules } from '../providers/rules.js'
@@ -72,7 +73,7 @@ export class Cost {
     ]
     const where = scope === 'global' ? '' : ` in scope "${scope}"`
     const estimate = reasons.length > 0 ? ` (an estimate: ${reasons.join(', and ')})` : ''
-    return `${tokens.toLocaleString('en-US')} token${tokens === 1 ? '' : 's'}${where}${estimate}`
+    return `${plural(tokens, 'token')}${where}${estimate}`
   }
 
   async #countTails(): Promise<Tails> {

@@ -24,7 +24,7 @@ export interface LintOptions {
 }
 
 export interface LintResult {
-  /** Not yet safe to print: see `redact`. */
+  /** Their frames may hold credentials, which the reporters mask. */
   diagnostics: Diagnostic[]
   scopes: number
   /** The variables for which an example or a placeholder stood in. */

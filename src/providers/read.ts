@@ -136,7 +136,9 @@ export function readMessages(
     }
     const role =
       [field(message, 'role'), field(message, 'type')].find(name => typeof name === 'string') ?? 'user'
-    for (const block of readMessage(message, at)) read.messages.push({ index, role, ...block })
+    const blocks = readMessage(message, at)
+    if (blocks.length === 0) blocks.push(opaque([], at))
+    for (const block of blocks) read.messages.push({ index, role, ...block })
   })
   return read
 }

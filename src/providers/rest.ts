@@ -6,8 +6,20 @@ import type { CapturedRequest } from './types.js'
 /** The paths that were read, as a tree. A leaf was read whole. */
 type Tree = Map<string | number, Tree>
 
-/** They only say how to read what stands beside them. */
-const FRAMING = [...MARKER_KEYS, 'type']
+const PASSED_OVER = [
+  // These say how to read what stands beside them, or where the history is.
+  ...[...MARKER_KEYS, 'type', 'previous_response_id'],
+  // These shape only the reply.
+  ...[
+    'max_tokens',
+    'max_output_tokens',
+    'max_completion_tokens',
+    'temperature',
+    'top_p',
+    'stream',
+    'stream_options',
+  ],
+]
 
 function isEmpty(value: unknown): boolean {
   return value == null || (typeof value === 'object' && Object.keys(value).length === 0)
@@ -30,7 +42,8 @@ export function restOf(
   const visit = (value: unknown, path: JsonPath, tree: Tree | undefined): void => {
     if (!tree) {
       const isMarker = isRecord(value) && 'cachePoint' in value
-      if (!isEmpty(value) && !isMarker && !FRAMING.includes(path.at(-1) as string)) rest.push({ path, value })
+      if (!isEmpty(value) && !isMarker && !PASSED_OVER.includes(path.at(-1) as string))
+        rest.push({ path, value })
     } else if (tree.size > 0 || path.length === 0) {
       const children = isRecord(value)
         ? Object.entries(value).map(([key, child]) => [child, [...path, key]] as const)

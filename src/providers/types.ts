@@ -11,6 +11,7 @@ export const REQUEST_FORMATS = [
   'bedrock',
   'ai-sdk',
 ] as const
+/** The shape of one API's request. `openai` is the Responses API. */
 export type RequestFormat = (typeof REQUEST_FORMATS)[number]
 
 /** A cache marker. Without a `ttl`, the provider's default applies. */

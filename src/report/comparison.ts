@@ -2,11 +2,11 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import type { Compiled } from '../cache/compiled.js'
 import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
+import { formatNumber, plural } from '../core/numbers.js'
 import { positionOf } from '../core/source.js'
 import type { CacheRules } from '../providers/types.js'
 import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
-import { formatNumber, plural } from './terminal.js'
 
 /** All that the terminal, Markdown and JSON reports of a diff are drawn from. */
 export interface ComparisonReport {

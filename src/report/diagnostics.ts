@@ -1,14 +1,15 @@
-import type { Diagnostic } from '../core/diagnostic.js'
+import { tidy, type Diagnostic } from '../core/diagnostic.js'
 import { githubAnnotations } from './github.js'
 import { toJson } from './json.js'
 import { prettyDiagnostics } from './pretty-diagnostics.js'
+import { redact } from './redact.js'
 import type { Reporter } from './reporters.js'
 import { sarifLog } from './sarif.js'
 import type { Style } from './terminal.js'
 
-/** The public fields of diagnostics, as every JSON report gives them. */
+/** The public fields of diagnostics, as every JSON report gives them. Like every report, it shows no credential. */
 export function plainDiagnostics(diagnostics: readonly Diagnostic[]): Omit<Diagnostic, 'frame'>[] {
-  return diagnostics.map(({ code, severity, message, file, line, column }) => ({
+  return redact(tidy(diagnostics)).map(({ code, severity, message, file, line, column }) => ({
     code,
     severity,
     message,
@@ -24,7 +25,7 @@ export function formatDiagnostics(
   style: Style,
 ): string {
   if (reporter === 'json') return toJson({ diagnostics: plainDiagnostics(diagnostics) })
-  if (reporter === 'github') return githubAnnotations(diagnostics)
-  if (reporter === 'sarif') return sarifLog(diagnostics)
-  return prettyDiagnostics(diagnostics, style)
+  const safe = redact(tidy(diagnostics))
+  if (reporter === 'github') return githubAnnotations(safe)
+  return reporter === 'sarif' ? sarifLog(safe) : prettyDiagnostics(safe, style)
 }

@@ -1,24 +1,14 @@
 import type { Breakdown, Row } from '../cache/breakdown.js'
 import type { Compiled } from '../cache/compiled.js'
 import type { PartName } from '../cache/segment.js'
+import { formatNumber, formatPercent, plural } from '../core/numbers.js'
 import { positionOf } from '../core/source.js'
 import type { Omission } from '../folder/omissions.js'
 import type { CacheRules } from '../providers/types.js'
 import { assumptions, tokenizerName } from './assumptions.js'
 import { groupBy } from './comparison.js'
 import { scopeList } from './pretty-comparison.js'
-import {
-  bar,
-  clip,
-  formatNumber,
-  formatPercent,
-  pad,
-  plural,
-  visible,
-  widthOf,
-  wrap,
-  type Style,
-} from './terminal.js'
+import { bar, clip, pad, visible, widthOf, wrap, type Style } from './terminal.js'
 
 export interface Explanation extends Breakdown {
   /** The target, as reports show it. */

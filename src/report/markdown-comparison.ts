@@ -1,4 +1,5 @@
 import type { ScopeComparison } from '../cache/comparison.js'
+import { formatNumber, formatPercent, plural } from '../core/numbers.js'
 import { positionOf } from '../core/source.js'
 import {
   describeReuse,
@@ -12,7 +13,7 @@ import {
 } from './comparison.js'
 import { elide, lineDiff } from './line-diff.js'
 import { breakPoint, quoteToken, scopeList } from './pretty-comparison.js'
-import { clip, formatNumber, formatPercent, plural, visible } from './terminal.js'
+import { clip, visible } from './terminal.js'
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_CHARACTERS = 60_000

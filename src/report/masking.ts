@@ -1,29 +1,28 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import type { PrefixBreak } from '../cache/prefix-break.js'
 import { segmentAt, type Segment } from '../cache/segment.js'
-import { findCredentials, isSecretName } from '../folder/credentials.js'
+import { findCredentials, isOpaque, isSecretName } from '../folder/credentials.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
-/** Text shorter than this turns up by chance, so it is not searched for. */
-const SHORTEST_NEEDLE = 6
-const LEAD_IN = 24
+const MOST_SEARCHED = 100
 
 type Range = [start: number, end: number]
 type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 
-/** Every place where one of the needles stands, in one pass however many they are. */
-function occurrences(text: string, needles: ReadonlySet<string>): Range[] {
-  const lengths = new Map<string, Set<number>>()
-  for (const needle of needles) {
-    const key = needle.slice(0, SHORTEST_NEEDLE)
-    if (needle.length >= SHORTEST_NEEDLE) lengths.set(key, (lengths.get(key) ?? new Set()).add(needle.length))
-  }
+/** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
+function searchable({ before, after }: Break): string[] {
+  return [before, after]
+    .flatMap(compiled => Object.entries(compiled?.assembly?.variables ?? {}))
+    .flatMap(([name, value]) =>
+      typeof value === 'string' && isSecretName(name) && isOpaque(value) ? value : [],
+    )
+    .slice(0, MOST_SEARCHED)
+}
+
+function occurrences(text: string, secret: string): Range[] {
   const found: Range[] = []
-  for (let at = 0; lengths.size > 0 && at < text.length; at++) {
-    for (const length of lengths.get(text.slice(at, at + SHORTEST_NEEDLE)) ?? [])
-      if (needles.has(text.slice(at, at + length))) found.push([at, at + length])
-    if (found.at(-1)?.[0] === at) at = found.at(-1)![1] - 1
-  }
+  for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
+    found.push([at, at + secret.length])
   return found
 }
 
@@ -34,18 +33,35 @@ function namedRanges(segment: Segment | undefined): Range[] {
   )
 }
 
-/** A saved build or a request does not say where values stand, but the text that leads up to one gives it away. */
+/** Each line that is not empty, with the parts of `ranges` that lie in it, from its start. */
+function linesWith(text: string, ranges: readonly Range[]): Map<string, Range[]> {
+  const lines = new Map<string, Range[]>()
+  let next = 0
+  for (const { 0: line, index: start } of text.matchAll(/[^\n]+/g)) {
+    const inLine: Range[] = []
+    while (ranges[next] && ranges[next]![1] <= start) next++
+    for (let at = next; ranges[at] && ranges[at]![0] < start + line.length; at++)
+      inLine.push([Math.max(0, ranges[at]![0] - start), Math.min(line.length, ranges[at]![1] - start)])
+    if (inLine.length > 0 || !lines.has(line)) lines.set(line, inLine)
+  }
+  return lines
+}
+
+/**
+ * A finished text does not say where its values stand. A line that the other version has too is masked as it is
+ * there. If a line with a secret has no such twin, any line that differs may hold the earlier secret, and is hidden.
+ */
 function oppositeRanges({ text }: Segment, other: Segment | undefined): Range[] {
-  const leadIns = new Set(namedRanges(other).map(([at]) => other!.text.slice(Math.max(0, at - LEAD_IN), at)))
-  const starts = occurrences(text, leadIns).map(([, end]) => end)
-  for (const lead of leadIns)
-    if (lead.length < SHORTEST_NEEDLE && text.startsWith(lead)) starts.unshift(lead.length)
-  const word = /\S*/y
-  return starts.flatMap((start): Range[] => {
-    if (start < word.lastIndex) return []
-    word.lastIndex = start
-    return word.exec(text)![0] ? [[start, word.lastIndex]] : []
-  })
+  const secrets = namedRanges(other)
+  if (secrets.length === 0) return []
+  const [own, theirs] = [linesWith(text, []), linesWith(other!.text, secrets)]
+  const isLost = [...theirs].some(([line, ranges]) => ranges.length > 0 && !own.has(line))
+  return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: line, index }) =>
+    (theirs.get(line) ?? (isLost ? [[0, line.length]] : [])).map(([start, end]): Range => [
+      index + start,
+      index + end,
+    ]),
+  )
 }
 
 /** The segments in which the two tokens of a break stand, each with the offset there. */
@@ -68,11 +84,7 @@ export class Masks {
   /** Looks at the segments that a report will quote. */
   constructor(comparisons: readonly ScopeComparison[]) {
     for (const comparison of comparisons) {
-      const secrets = new Set(
-        [comparison.before, comparison.after]
-          .flatMap(compiled => Object.entries(compiled?.assembly?.variables ?? {}))
-          .flatMap(([name, value]) => (typeof value === 'string' && isSecretName(name) ? [value] : [])),
-      )
+      const secrets = comparison.changes.length > 0 ? searchable(comparison) : []
       const pairs = comparison.changes.map(({ before, after }) => [before, after])
       for (const [before, after] of [...pairs, segmentsAtBreak(comparison).map(({ segment }) => segment)]) {
         if (before) this.#scan(before, after, secrets)
@@ -81,7 +93,7 @@ export class Masks {
     }
   }
 
-  #scan(segment: Segment, other: Segment | undefined, secrets: ReadonlySet<string>): void {
+  #scan(segment: Segment, other: Segment | undefined, secrets: readonly string[]): void {
     if (this.#ranges.has(segment)) return
     const { text } = segment
     if (!this.#credentials.has(text)) {
@@ -91,12 +103,12 @@ export class Masks {
       )
     }
     const named = namedRanges(segment)
-    const starts = new Set(named.map(([start]) => start))
+    const isTemplate = named.length > 0 || segment.section?.template.interpolate
     const ranges = [
       ...this.#credentials.get(text)!,
       ...named,
-      ...occurrences(text, secrets),
-      ...oppositeRanges(segment, other).filter(([start]) => !starts.has(start)),
+      ...secrets.flatMap(secret => occurrences(text, secret)),
+      ...(isTemplate ? [] : oppositeRanges(segment, other)),
     ]
     this.#ranges.set(
       segment,

@@ -1,4 +1,5 @@
 import type { ScopeComparison } from '../cache/comparison.js'
+import { formatNumber, formatPercent, plural } from '../core/numbers.js'
 import { positionOf } from '../core/source.js'
 import {
   describePlace,
@@ -13,18 +14,7 @@ import {
 } from './comparison.js'
 import { elide, lineDiff, type DiffLine } from './line-diff.js'
 import { HIDDEN_TOKEN } from './masking.js'
-import {
-  bar,
-  clip,
-  codePointLabel,
-  formatNumber,
-  formatPercent,
-  plural,
-  visible,
-  widthOf,
-  wrap,
-  type Style,
-} from './terminal.js'
+import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from './terminal.js'
 
 /** How much of the line diff to show: for one section, and in all. */
 export interface Room {

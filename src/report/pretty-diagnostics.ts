@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js'
-import { clip, finish, plural, visible, widthOf, wrap, type Style } from './terminal.js'
+import { plural } from '../core/numbers.js'
+import { clip, finish, visible, widthOf, wrap, type Style } from './terminal.js'
 
 function frameLines({ frame, line, severity }: Diagnostic, { colors, width }: Style): string[] {
   if (!frame) return []

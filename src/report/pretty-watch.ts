@@ -1,7 +1,8 @@
 import type { PrefixBreak } from '../cache/prefix-break.js'
+import { formatPercent, plural } from '../core/numbers.js'
 import { describePlace, type ComparisonReport } from './comparison.js'
 import { breakBlocks, breakPoint, changeLines, spread } from './pretty-comparison.js'
-import { formatPercent, plural, visible, wrap, type Style } from './terminal.js'
+import { visible, wrap, type Style } from './terminal.js'
 
 export interface Save {
   time: Date

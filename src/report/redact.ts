@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../core/diagnostic.js'
-import { maskCredentials } from '../folder/credentials.js'
+import { isOpaque, maskCredentials } from '../folder/credentials.js'
 
 const LONG_RUN = /[\w+/=-]{32,}/g
 
 /** A frame may hold only part of a secret, such as one line of a private key, which no pattern would know. */
 function maskFragments(text: string): string {
-  return text.replace(LONG_RUN, run => (/\d/.test(run) && /[a-z]/i.test(run) ? '*'.repeat(run.length) : run))
+  return text.replace(LONG_RUN, run => (isOpaque(run) ? '*'.repeat(run.length) : run))
 }
 
 /** Masks credentials in messages and code frames, whichever rule or compile error they belong to. */

@@ -77,22 +77,6 @@ export function wrap(text: string, width: number, indent: string = ''): string[]
   return [...lines, indent + line]
 }
 
-/** 13,352, in every locale. */
-export function formatNumber(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',')
-}
-
-export function plural(count: number, noun: string): string {
-  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`
-}
-
-/** Never rounds to 0% or 100% unless it is exactly that. */
-export function formatPercent(part: number, whole: number): string {
-  if (part >= whole) return '100%'
-  const percent = Math.round((100 * part) / whole)
-  return part > 0 && percent === 0 ? '<1%' : percent === 100 ? '>99%' : `${percent}%`
-}
-
 /** A bar in eighths of a column. `rest` fills what is left. */
 export function bar(fraction: number, width: number, rest: string = '░'): string {
   const eighths = Math.max(fraction > 0 ? 1 : 0, Math.floor(Math.min(fraction, 1) * width * 8))

@@ -56,7 +56,8 @@ describe('names what else differs', () => {
   it('and then calls the reuse an upper bound, but not for turns or markers', () => {
     expect(diff(anthropic(), anthropic({ thinking: { type: 'adaptive' } })).cache.upperBound).toBe(true)
     const longer = anthropic({
-      messages: [user('Hello'), user('More')],
+      messages: [user('Hello'), { role: 'assistant', content: [] }, user('More')],
+      max_tokens: 9,
       cache_control: { type: 'ephemeral' },
     })
     const result = diff(anthropic(), longer)
@@ -65,9 +66,14 @@ describe('names what else differs', () => {
 })
 
 it('does not call a history rewritten when the provider holds it', () => {
-  const first = { model: 'gpt-5', instructions: 'Be brief.', input: [user('Hello')] }
-  const { firstChange, pretty } = diff(first, { ...first, previous_response_id: 'r1', input: [user('More')] })
-  expect(firstChange).toBeNull()
+  const input = [{ role: 'developer', content: 'Be kind.' }, user('Hello')]
+  const first = { model: 'gpt-5', instructions: 'Be brief.', input }
+  const { firstChange, unassessed, pretty } = diff(first, {
+    ...first,
+    previous_response_id: 'r1',
+    input: [user('More')],
+  })
+  expect([firstChange, unassessed]).toEqual([null, undefined])
   expect(pretty).toContain('a history that the provider holds')
 })
 
@@ -85,6 +91,9 @@ it('says so when the later request has no marker', () => {
   const { cache, pretty } = diff(anthropic(), anthropic({ system: LONG }))
   expect(cache).toEqual({ provider: 'anthropic', reusable: 0, upperBound: false, blocked: 'no-marker' })
   expect(pretty).toContain('the later request has no marker')
+  const dir = project({ 'a.json': anthropic(), 'b.json': anthropic({ system: LONG }) })
+  const gate = after => run(dir, ['diff', 'a.json', after, '--min-reused', '90']).status
+  expect([gate('a.json'), gate('b.json')]).toEqual([0, 1])
 })
 
 it('shows a role that changed', () => {

@@ -56,6 +56,12 @@ it('fails, and does not skip the gate, when the base is there but cannot be read
   expect(gate(dir)).toMatchObject({ status: 2, stderr: expect.stringContaining('git fsck') })
 })
 
+it('takes a base whose submodule has since been removed as broken', () => {
+  const dir = withSubmodule({ 'prompts/a.md': 'A' }, 'prompts/lib', { 'b.md': 'B' })
+  git(dir, 'rm', 'prompts/lib')
+  expect(gate(dir)).toMatchObject({ status: 0, stderr: expect.stringContaining('base-broken') })
+})
+
 it('gives a partial clone the command that brings the files', () => {
   const origin = repository({ 'prompts/a.md': 'One' })
   write(origin, { 'prompts/a.md': 'Two' })

@@ -44,13 +44,16 @@ it('hides the earlier value too, in a version that does not say where values sta
     'saved.json': 'json',
     'sent.json': 'anthropic',
   })) {
-    run(dir, ['build', '--var', 'db_password=moonlight', '--format', format, '--out', file])
+    run(dir, ['build', '--var', 'db_password=moon light', '--format', format, '--out', file])
     const shown = reports(dir, file, 'prompts', '--var', 'db_password=sunshine')
-    expect(shown).toContain('- Log in with (hidden credential 1) today.')
-    expect(shown).not.toMatch(/moon|sun/)
+    expect(shown).toContain('+ Log in with (hidden credential 2) today.')
+    expect(shown).not.toMatch(/moon|light|sun/)
+    expect(reports(dir, file, 'prompts', '--var', 'db_password=moon light')).toContain('No change')
   }
   write(dir, { 'prompts/a.md': 'Now sign in using {{db_password}} today.' })
-  expect(reports(dir, 'saved.json', 'prompts', '--var', 'db_password=moonlight')).not.toContain('moon')
+  expect(reports(dir, 'saved.json', 'prompts', '--var', 'db_password=sunshine')).not.toContain('moon')
+  write(dir, { 'prompts/a.md': 'Log in with {{db_password}} today.\nThen work.' })
+  expect(reports(dir, 'saved.json', 'prompts', '--var', 'db_password=moon light')).not.toContain('moon')
 })
 
 it('hides a password that only the text around it gives away', () => {
@@ -66,19 +69,34 @@ it('hides the token at a break when the secret is in a section that did not chan
   expect(shown).not.toContain('sun')
 })
 
-it.each(['DB_PASSWORD=Zq81mTr4vx', '{"apiKey": "Zq81mTr4vx"}', `Authorization: Bearer ${'Zq81'.repeat(8)}`])(
-  'hides %s in a captured message',
-  text => {
-    const dir = project({ 'a.json': request('Be brief.'), 'b.json': request('Be brief.', text) })
-    const shown = reports(dir, 'a.json', 'b.json')
-    expect(shown).toContain('(hidden credential 1)')
-    expect(shown).not.toContain('Zq81')
-  },
-)
+it.each([
+  'DB_PASSWORD=Zq81mTr4vx',
+  'password  = "ab$1(;Zq81mTr4vx"',
+  '{"apiKey": "Zq81mTr4vx"}',
+  `Authorization: Bearer ${'Zq81'.repeat(8)}`,
+])('hides %s in a captured message', text => {
+  const dir = project({ 'a.json': request('Be brief.'), 'b.json': request('Be brief.', text) })
+  const shown = reports(dir, 'a.json', 'b.json')
+  expect(shown).toContain('(hidden credential 1)')
+  expect(shown).not.toContain('Zq81')
+})
 
 it("keeps a key out of explain's headings and import's file names", () => {
   const dir = project({ 'big.md': `# Key ${KEY}\n\nOne.\n\n# Other\n\nTwo.` })
   expect(run(dir, ['explain', 'big.md', '--json']).stdout).toMatch(/"Key \*+"/)
   expect(run(dir, ['import', 'big.md', '--out', 'out']).stdout).not.toContain('cd32')
   expect(readdirSync(join(dir, 'out'))).toEqual(['key.md', 'other.md'])
+})
+
+it('hides no innocent text, which could give away a secret that it spells', () => {
+  const dir = project({
+    'a/x.md': '{{api_key}} is for postgres 15. {{review_pass}} {{eos_token}}',
+    'b/x.md': 'Nothing is for postgres 16. {{review_pass}} {{eos_token}}',
+    '.env':
+      'DB_PASSWORD=postgres\nAPI_KEY=sunshine\nREVIEW_PASS=claude-opus-4-5\nEOS_TOKEN=<|reserved_200002|>',
+  })
+  expect(reports(dir, 'a', 'b', '--vars', '.env')).toContain(
+    '+ Nothing is for postgres 16. claude-opus-4-5 <|res',
+  )
+  expect(run(dir, ['lint', 'b', '--vars', '.env']).status).toBe(0)
 })

@@ -206,4 +206,9 @@ it('lints the saved file, says when it builds again, and names an output that no
   rmSync(join(dir, 'prompts/b.md'))
   await watcher.shows(/helper\.txt:1:1 +warning +stale-output/)
   expect(watcher.output).not.toContain('unclosed-reference')
+  write(dir, {
+    'prompts/dsh-prompt.json': { variables: { now: { changes: 'turn' } }, model: 'claude-opus-5' },
+  })
+  await watcher.shows(/prefix-below-minimum/)
+  expect(watcher.output.match(/turn-value-in-system/g)).toHaveLength(1)
 })

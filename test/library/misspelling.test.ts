@@ -13,6 +13,7 @@ it.each([
   ['"changes"?', () => planner().variable('now', 'x', { change: 'turn' })],
   ['"plan_mode"?', () => planner().assemble({ variables: { planMode: true } })],
   ['"plan_mode"?', () => planner().assemble({ variables: { PLAN_MODE: true } })],
+  ['"scope"?', () => planner().assemble({ scop: 'reviewer' })],
   ['go to assemble()', () => loadPrompts('prompts', { scope: 'reviewer' })],
   ['to its result', async () => toRequest(await planner().assemble(), 'anthropic', { max_tokens: 9 })],
   ['no assembly', () => renderPrompt(planner().assemble())],
@@ -24,4 +25,13 @@ it.each([
 it('passes over a value that no template could name and that resembles none', async () => {
   const { variables } = await planner().assemble({ variables: { requestId: 'r1', plan_mode: true } })
   expect(variables.plan_mode).toBe('true')
+})
+
+it("takes the caller's own fields, and a provider's own spelling", async () => {
+  const options = { model: 'claude-opus-5', tokenizer: 'o200k', unset: undefined }
+  const prompt = new SystemPrompt(options)
+  prompt.section({ name: 'a', text: '{{user_id}}', count: 0 })
+  prompt.variable('user_id', context => context.variables.userId)
+  const assembly = await prompt.assemble({ variables: { userId: '7' }, tenant: 't1', score: 3 })
+  expect(toRequest(assembly, 'anthropic', options).system).toMatchObject([{ text: '7' }])
 })

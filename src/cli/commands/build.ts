@@ -4,6 +4,7 @@ import { displayPath } from '../../folder/reader.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
 import { print } from '../io.js'
+import { leftovers } from '../leftovers.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
 import { unusedValues } from '../unused-values.js'
 import type { OutputFile } from '../write-files.js'
@@ -38,7 +39,7 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
   problems.push(...unusedValues(flags, [target]))
   if (!toFiles) return print('stdout', outputs[0]!.text)
 
-  const { currentBytes, leftovers, writeFiles } = await import('../write-files.js')
+  const { currentBytes, writeFiles } = await import('../write-files.js')
   const files = outputs as OutputFile[]
   if (flags.check)
     note(

@@ -1,11 +1,12 @@
 import type { ScopeComparison } from '../../cache/comparison.js'
 import { error, fail, hasErrors, type Diagnostic } from '../../core/diagnostic.js'
+import { formatNumber } from '../../core/numbers.js'
 import { GLOBAL } from '../../core/scope.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { toJson } from '../../report/json.js'
 import { markdownComparison } from '../../report/markdown-comparison.js'
 import { prettyComparison } from '../../report/pretty-comparison.js'
-import { finish, formatNumber } from '../../report/terminal.js'
+import { finish } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
 import { print, styleOf } from '../io.js'
 import { unusedValues } from '../unused-values.js'
@@ -34,7 +35,7 @@ const GATES = [
     key: 'minReused',
     flag: 'min-reused',
     what: "in the provider's cache",
-    kept: ({ reuse }) => reuse.reusable,
+    kept: ({ reuse }) => reuse.alsoCached ?? reuse.reusable,
   },
 ] as const satisfies {
   key: keyof DiffFlags
@@ -46,7 +47,10 @@ const GATES = [
 function failedGates({ scopes }: ComparisonReport, flags: DiffFlags): Diagnostic[] {
   return GATES.flatMap(({ key, flag, what, kept }) =>
     scopes
-      .filter(each => each.changed && kept(each) * 100 < (flags[key] ?? 0) * each.tokens.before)
+      .filter(
+        each =>
+          (each.changed || each.after?.request) && kept(each) * 100 < (flags[key] ?? 0) * each.tokens.before,
+      )
       .map(each => {
         const { scope, tokens, change } = each
         const percent = Math.floor((1000 * kept(each)) / tokens.before) / 10

@@ -1,9 +1,11 @@
 import { fail, type Diagnostic } from '../../core/diagnostic.js'
+import { formatNumber, plural } from '../../core/numbers.js'
 import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../../core/template.js'
 import { planImport, type ImportPlan } from '../../folder/import/plan.js'
-import { finish, formatNumber, plural, visible, wrap, type Style } from '../../report/terminal.js'
+import { finish, visible, wrap, type Style } from '../../report/terminal.js'
 import { print, styleOf } from '../io.js'
-import { shellWord, writeNewFolder } from '../new-folder.js'
+import { writeNewFolder } from '../new-folder.js'
+import { shellWord } from '../shell-word.js'
 
 export interface ImportFlags {
   out: string

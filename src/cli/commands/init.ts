@@ -1,6 +1,7 @@
 import { finish } from '../../report/terminal.js'
 import { print, styleOf } from '../io.js'
-import { shellWord, writeNewFolder } from '../new-folder.js'
+import { writeNewFolder } from '../new-folder.js'
+import { shellWord } from '../shell-word.js'
 
 const STARTER: [name: string, purpose: string, text: string][] = [
   [

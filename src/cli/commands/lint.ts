@@ -1,12 +1,12 @@
 import { diagnosticsOf, error, hasErrors, tidy, type Diagnostic } from '../../core/diagnostic.js'
+import { plural } from '../../core/numbers.js'
 import type { Target } from '../../folder/target.js'
 import { lintTarget, type LintResult } from '../../lint/lint.js'
 import { nameList } from '../../report/assumptions.js'
 import { plainDiagnostics } from '../../report/diagnostics.js'
 import { toJson } from '../../report/json.js'
-import { redact } from '../../report/redact.js'
 import type { Reporter } from '../../report/reporters.js'
-import { finish, plural, visible, wrap } from '../../report/terminal.js'
+import { finish, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
@@ -58,7 +58,7 @@ export async function lint(
   const standIns = [...new Set(results.flatMap(result => result.standIns))]
   if (flags.reporter === 'json') {
     const report = {
-      diagnostics: plainDiagnostics(redact(diagnostics)),
+      diagnostics: plainDiagnostics(diagnostics),
       ...(standIns.length > 0 && { standIns }),
     }
     return print('stdout', toJson(report))

@@ -1,15 +1,8 @@
 import { resolve } from 'node:path'
 import { comparePrefix } from '../../cache/comparison.js'
-import {
-  diagnosticsOf,
-  fail,
-  hasErrors,
-  note,
-  PromptError,
-  tidy,
-  type Diagnostic,
-} from '../../core/diagnostic.js'
+import { diagnosticsOf, fail, hasErrors, note, PromptError, type Diagnostic } from '../../core/diagnostic.js'
 import { BUILT_IN_TOKENIZERS } from '../../core/options.js'
+import { SECTION_EXTENSION } from '../../folder/listing.js'
 import { displayPath } from '../../folder/reader.js'
 import type { InputChange, TrackedReader } from '../../folder/tracked-reader.js'
 import { watchInputs } from '../../folder/watcher.js'
@@ -19,10 +12,10 @@ import { plainDiagnostics } from '../../report/diagnostics.js'
 import { toJson } from '../../report/json.js'
 import { assumptionLines, scopeList } from '../../report/pretty-comparison.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../../report/pretty-watch.js'
-import { redact } from '../../report/redact.js'
 import { finish, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
+import { leftovers } from '../leftovers.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
 import { withProgress } from '../progress.js'
 import { unusedValues } from '../unused-values.js'
@@ -36,7 +29,7 @@ import {
   yardstickFor,
   type Version,
 } from '../versions.js'
-import { leftovers, writeFiles, type OutputFile } from '../write-files.js'
+import { writeFiles, type OutputFile } from '../write-files.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string
@@ -56,6 +49,7 @@ class Session {
   #notes = ''
   #warnings = ''
   #isBroken = false
+  readonly #findings = new Set<string>()
 
   constructor(
     private readonly path: string,
@@ -112,25 +106,27 @@ class Session {
       await printDiagnostics(problems, this.flags.reporter)
   }
 
-  /** One report shows what an edit costs once; a rule tells when it will cost that on every request. */
-  async #lint({ files }: Save): Promise<void> {
+  /**
+   * One report shows what an edit costs once; a rule tells when it will cost that on every request. A section's
+   * findings come with each of its saves. Any other file can bear on them all, and brings those not yet shown.
+   */
+  async #lint({ files: saved }: Save): Promise<void> {
     const { lintTarget } = await import('../../lint/lint.js')
     const { scope, reporter } = this.flags
-    const options = { scope, broken: false, files: new Set(files.map(({ path }) => path)) }
-    const { diagnostics } = await lintTarget(this.#last!.target!, options)
-    await printDiagnostics(
-      diagnostics.filter(({ file }) => options.files.has(file!)),
-      reporter,
-    )
+    const paths = saved.map(({ path }) => path)
+    const files = paths.every(path => SECTION_EXTENSION.test(path)) ? new Set(paths) : undefined
+    const { diagnostics } = await lintTarget(this.#last!.target!, { scope, broken: false, files })
+    const keyOf = ({ code, file, line }: Diagnostic): string => [code, file, line].join()
+    const due = diagnostics.filter(each => (files ? files.has(each.file!) : !this.#findings.has(keyOf(each))))
+    if (!files) this.#findings.clear()
+    for (const each of files ? due : diagnostics) this.#findings.add(keyOf(each))
+    await printDiagnostics(due, reporter)
   }
 
   async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
     this.#isBroken = true
     if (this.flags.json)
-      return print(
-        'stdout',
-        toJson({ event: 'error', diagnostics: plainDiagnostics(redact(tidy(problems))) }, 0),
-      )
+      return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(problems) }, 0))
     await print('stdout', finish(heading))
     await printDiagnostics(problems, this.flags.reporter)
     await print(

@@ -1,5 +1,6 @@
 import { blockEnds, partOrder, type Compiled } from '../../cache/compiled.js'
 import type { Segment } from '../../cache/segment.js'
+import { formatNumber } from '../../core/numbers.js'
 import type { CacheRules } from '../../providers/types.js'
 import type { Finding, Rule } from '../rule.js'
 
@@ -42,7 +43,7 @@ export const prefixBelowMinimum: Rule = ({ target, report }) => {
         : `${provider} (whose current rules stand in for the unknown model ${model})`
       const message =
         `The stable prefix is ${cost.figure(tokens)}, but ${who} caches no prefix under ` +
-        `${minTokens.toLocaleString('en-US')}, so it is not cached on its own. ` +
+        `${formatNumber(minTokens)}, so it is not cached on its own. ` +
         'Put all stable text before what changes, or turn this rule off if the prompt is meant to be short.'
       short.push({ at: setting ?? first.trace(0).at, message, scope: compiled.scope })
     },

@@ -1,5 +1,6 @@
 import { declaredLifetime } from '../../cache/lifetime.js'
 import { keySpan, type Entry } from '../../core/entry.js'
+import { formatNumber } from '../../core/numbers.js'
 import type { Lifetime } from '../../core/options.js'
 import type { Plan } from '../../core/plan.js'
 import type { Span } from '../../core/source.js'
@@ -76,8 +77,7 @@ export const volatileBeforeStable: Rule = ({ report }) => {
         if (tokens < LEAST_TOKENS) continue
         done.add(entry)
         const tools = await cost.toolsBehind()
-        const behind =
-          tools > 0 ? ` The tools come later still, and add ${tools.toLocaleString('en-US')}.` : ''
+        const behind = tools > 0 ? ` The tools come later still, and add ${formatNumber(tools)}.` : ''
         const message =
           `${subject}, so the stable text after it misses the cache too: ${cost.figure(tokens)}.${behind} ` +
           'Put the changing text in a section with a later "order", or with "kind: context".'
