@@ -236,17 +236,17 @@ describe('git revisions', () => {
 
   it('follows links, ignore globs and odd names as on disk', () => {
     const dir = project({
-      'shared/rules.md': 'Shared',
-      'shared/more/x.md': 'More',
+      'common/rules.md': 'Shared',
+      'common/more/x.md': 'More',
       'my [p]/日本 語.md': 'Text',
       'my [p]/drafts/a.md': '{{broken',
       'my [p]/dsh-prompt.json': { ignore: ['drafts/**'] },
     })
-    symlinkSync('../shared/rules.md', join(dir, 'my [p]/link.md'))
-    symlinkSync('../shared/more', join(dir, 'my [p]/dir'))
+    symlinkSync('../common/rules.md', join(dir, 'my [p]/link.md'))
+    symlinkSync('../common/more', join(dir, 'my [p]/dir'))
     commit(dir)
     expect(diff(dir, 'HEAD', 'my [p]')).toMatchObject({ changed: false, stderr: '' })
-    write(dir, { 'shared/more/x.md': 'Less' })
+    write(dir, { 'common/more/x.md': 'Less' })
     expect(diff(dir, 'HEAD', 'my [p]').firstChange).toMatchObject({ file: 'my [p]/dir/x.md', before: 'More' })
   })
 

@@ -64,13 +64,13 @@ it('follows every kind of input', async () => {
     'prompts/a.md': '{{x}} {{y}}',
     'config/v.env': 'X=one',
     'y.txt': 'why',
-    'shared/b.md': 'Linked',
+    'common/b.md': 'Linked',
   })
-  symlinkSync('../shared/b.md', join(dir, 'prompts/b.md'))
+  symlinkSync('../common/b.md', join(dir, 'prompts/b.md'))
   const { save } = await watch(dir, '--json', '--vars', 'config/v.env', '--var-file', 'y=y.txt')
   expect(await save({ 'config/v.env': 'X=two' })).toMatchObject(change({ variable: 'x' }))
   expect(await save({ 'y.txt': 'how' })).toMatchObject(change({ variable: 'y' }))
-  expect(await save({ 'shared/b.md': 'Edited' })).toMatchObject(change({ file: 'prompts/b.md' }))
+  expect(await save({ 'common/b.md': 'Edited' })).toMatchObject(change({ file: 'prompts/b.md' }))
   expect(await save({ 'prompts/t.tools.json': [{ name: 'read', parameters: {} }] })).toMatchObject(
     change({ cause: 'tool' }),
   )

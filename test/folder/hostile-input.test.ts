@@ -73,7 +73,7 @@ describe.each(['a git repository', 'a plain directory'])('links and paths in %s'
   function projectWith(links, files = {}) {
     const top = project({ 'secret.md': 'hunter2', 'secret.json': { a: 'hunter2' } })
     const dir = join(top, 'project')
-    write(dir, { 'prompts/a.md': 'a', 'shared/b.md': 'b', ...files })
+    write(dir, { 'prompts/a.md': 'a', 'common/b.md': 'b', ...files })
     if (kind === 'a git repository') git(dir, 'init', '--quiet')
     else write(dir, { 'vendor/.git/config': '' })
     mkdirSync(join(dir, 'prompts/sub'))
@@ -82,7 +82,7 @@ describe.each(['a git repository', 'a plain directory'])('links and paths in %s'
   }
 
   it('follows links that stay inside', () => {
-    expect(build(projectWith({ 'b.md': '../shared/b.md', more: '../shared' })).stdout).toBe('a\n\nb\n\nb\n')
+    expect(build(projectWith({ 'b.md': '../common/b.md', more: '../common' })).stdout).toBe('a\n\nb\n\nb\n')
   })
 
   it.each([
