@@ -88,10 +88,10 @@ function unassessedPaths({ request: old }: Compiled, { request: now }: Compiled)
   ]
 }
 
-export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison {
-  const { rules, byText } = yardstick
+export function compareScope(pair: Pair, { rules, counter, byText }: Yardstick): ScopeComparison {
   const [before, after] = comparable(pair)
-  const prefix = comparePrefix(pair, yardstick)
+  const recut = recutParts(pair, byText)
+  const prefix = findPrefixBreak(before, after, { rules, counter, recut })
   const unassessed = unassessedPaths(before, after)
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
   const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
@@ -104,6 +104,6 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
         : prefix.reuse,
     unassessed,
     changed: !pair.before || !pair.after || prefix.change !== undefined || isRemarked(),
-    changes: segmentChanges(before, after, partOrder(rules), recutParts(pair, byText)),
+    changes: segmentChanges(before, after, partOrder(rules), recut),
   }
 }

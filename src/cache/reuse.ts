@@ -95,7 +95,7 @@ function markerReuse({ before, after, divergence, shared, rules, counter }: Reus
     const other = now[index]
     if (other?.part !== block.part || other.offset !== block.offset || !isShared(block)) break
     // OpenAI also caches each request whole, at a marker of its own.
-    const isImplicit = before.request && rules.provider === 'openai' && index === old.length - 1
+    const isImplicit = before.request && rules.implicitMarker && index === old.length - 1
     if (block.marker || isImplicit) inBefore = block
     if (block.marker && other.marker) inBoth = block
   }
@@ -105,8 +105,8 @@ function markerReuse({ before, after, divergence, shared, rules, counter }: Reus
   }
   const reusable = covered(inBoth)
   const blocked = reusable > 0 || shared === 0 ? undefined : inBoth ? 'below-minimum' : 'no-marker'
-  // A request looks for earlier entries only from its own markers, and OpenAI adds one to each.
-  const looks = rules.provider === 'openai' || now.some(({ marker }) => marker)
+  // A request looks for earlier entries only from its markers: its own, or one that the provider adds.
+  const looks = rules.implicitMarker || now.some(({ marker }) => marker)
   const alsoCached = (before.request && looks && inBefore !== inBoth && covered(inBefore)) || undefined
   return { reusable, upperBound: false, blocked, alsoCached }
 }

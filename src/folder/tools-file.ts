@@ -7,7 +7,7 @@ import type { Span } from '../core/source.js'
 import { nearest } from '../core/suggest.js'
 import type { ToolOrigin } from '../core/tool-set.js'
 import { toolLine, type ToolSchema } from '../core/tool.js'
-import { MCP_METADATA, readToolEntry } from '../providers/tool-entry.js'
+import { MCP_METADATA, readToolEntry, TOOL_WRAPPERS } from '../providers/tool-entry.js'
 import type { ReadTool } from '../providers/types.js'
 import type { JsonFile } from './json-file.js'
 
@@ -29,7 +29,7 @@ export function traceTool(
   { tool, extra, path, parametersPath }: PlacedTool,
   offset: number,
 ): { at: Span; path: JsonPath } {
-  const wrapper = ['function', 'toolSpec'].find(key => json.node([...path, key]) !== json.node(path))
+  const wrapper = TOOL_WRAPPERS.find(key => json.node([...path, key]) !== json.node(path))
   return json.trace(toolLine(tool, extra), offset, inner =>
     inner[0] === 'parameters' && parametersPath
       ? [...parametersPath, ...inner.slice(1)]

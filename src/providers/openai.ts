@@ -20,6 +20,7 @@ export const openai: ProviderData = {
     markers: true,
     toolMarker: false,
     maxMarkers: 3,
+    implicitMarker: true,
     reuse: { by: 'markers' },
     minTokens: 1024,
     readPrice: 0.1,

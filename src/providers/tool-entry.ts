@@ -3,7 +3,7 @@ import type { ToolSchema } from '../core/tool.js'
 import type { ProviderData, ReadTool } from './types.js'
 
 /** OpenAI Chat and Bedrock wrap the definition. */
-const WRAPPERS = ['function', 'toolSpec']
+export const TOOL_WRAPPERS = ['function', 'toolSpec']
 const SCHEMA_KEYS = [
   'parameters',
   'input_schema',
@@ -19,7 +19,7 @@ const READ_KEYS = new Set([
   'name',
   'description',
   'strict',
-  ...WRAPPERS,
+  ...TOOL_WRAPPERS,
   ...SCHEMA_KEYS,
   ...MARKER_KEYS,
 ])
@@ -35,7 +35,7 @@ const OTHER_KEYS = new Set([
 /** Finds what would be lost to a misspelt key. Other unknown keys are metadata, which formats keep adding. */
 function strayField(fields: Record<string, unknown>, hasSchema: boolean): string | undefined {
   for (const [key, value] of Object.entries(fields)) {
-    if (value === null || OTHER_KEYS.has(key) || WRAPPERS.includes(key)) continue
+    if (value === null || OTHER_KEYS.has(key) || TOOL_WRAPPERS.includes(key)) continue
     if (!hasSchema && (typeof value === 'object' || /param|schema/i.test(key))) {
       return `has no schema, but has ${JSON.stringify(key)}. Put its JSON Schema under "parameters", beside its name.`
     }
@@ -52,7 +52,7 @@ export function readToolEntry(entry: unknown): ReadTool | string {
   if (entry.type != null && entry.type !== 'function' && entry.type !== 'custom') {
     return `Only function tools are supported, not "type": ${JSON.stringify(entry.type)}. Add a provider's built-in tool in the request itself.`
   }
-  const wrapper = WRAPPERS.find(key => isRecord(entry[key]))
+  const wrapper = TOOL_WRAPPERS.find(key => isRecord(entry[key]))
   const fields = (wrapper ? entry[wrapper] : entry) as Record<string, unknown>
   const { name } = fields
   if (typeof name !== 'string' || name === '') return 'A tool needs a "name" that is a non-empty string.'

@@ -35,6 +35,8 @@ export interface CacheRules {
   markers: boolean
   toolMarker: boolean
   maxMarkers: number
+  /** The provider itself marks the end of every request. */
+  implicitMarker?: boolean
   ttl?: CacheOptions['ttl']
   /**
    * What is reused after a change: up to a surviving marker; a multiple of `step` tokens (1 for the whole

@@ -54,7 +54,8 @@ function linesWith(text: string, ranges: readonly Range[]): Map<string, Range[]>
 function oppositeRanges({ text }: Segment, other: Segment | undefined): Range[] {
   const secrets = namedRanges(other)
   if (secrets.length === 0) return []
-  const [own, theirs] = [linesWith(text, []), linesWith(other!.text, secrets)]
+  const own = new Set(text.split('\n'))
+  const theirs = linesWith(other!.text, secrets)
   const isLost = [...theirs].some(([line, ranges]) => ranges.length > 0 && !own.has(line))
   return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: line, index }) =>
     (theirs.get(line) ?? (isLost ? [[0, line.length]] : [])).map(([start, end]): Range => [
