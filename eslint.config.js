@@ -3,15 +3,23 @@ import tseslint from 'typescript-eslint'
 
 /** Each folder of `src` may import only from those before it. */
 const LAYERS = [
-  'core',
+  'syntax',
+  'secrets',
+  'host',
   'providers',
   'tokens',
+  'program',
+  'evaluate',
+  'captured',
   'cache',
-  'library',
-  'folder',
+  'registry',
+  'workspace',
+  'import',
   'lint',
+  'replay',
   'report',
   'harness',
+  'lsp',
   'cli',
 ]
 
@@ -24,9 +32,11 @@ const oneWayImports = LAYERS.map((layer, index) => ({
         patterns: [
           {
             regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1).map(name => `${name}/`), 'index\\.js'].join('|')})`,
-            message: `Imports point towards core/: ${LAYERS.join(' ← ')}.`,
+            message: `Imports point towards syntax/: ${LAYERS.join(' ← ')}.`,
           },
-          ...(layer === 'core' ? [{ regex: '^node:', message: 'core/ uses no Node module.' }] : []),
+          ...(['syntax', 'program', 'evaluate', 'registry'].includes(layer)
+            ? [{ regex: '^node:', message: `${layer}/ uses no Node module.` }]
+            : []),
         ],
       },
     ],

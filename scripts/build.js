@@ -109,7 +109,7 @@ writeNotices({ outputs: { ...library.metafile.outputs, ...apart.metafile.outputs
 writeCodeCache()
 
 const [schemaModule] = (
-  await build({ entryPoints: ['src/folder/settings-schema.ts'], bundle: true, format: 'esm', write: false })
+  await build({ entryPoints: ['src/program/settings-schema.ts'], bundle: true, format: 'esm', write: false })
 ).outputFiles
 const { SETTINGS_SCHEMA } = await import(`data:text/javascript,${encodeURIComponent(schemaModule.text)}`)
 const $schema = 'http://json-schema.org/draft-07/schema#'

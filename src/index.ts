@@ -1,16 +1,10 @@
-export { PromptError, type Diagnostic, type Severity } from './core/diagnostic.js'
-export type {
-  CacheOptions,
-  Lifetime,
-  ProviderName,
-  ScopeOptions,
-  SystemPromptOptions,
-  VariableDeclaration,
-} from './core/options.js'
-export type { Band } from './core/order.js'
-export { renderContextSnapshot, renderPrompt } from './core/render.js'
-export { TOOL_ORDER_REST } from './core/tool-set.js'
-export type { ToolSchema } from './core/tool.js'
+export { PromptError, type Diagnostic, type Severity } from './syntax/diagnostic.js'
+export type { Lifetime, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './program/options.js'
+export type { CacheOptions, ProviderName } from './providers/options.js'
+export type { Band } from './program/order.js'
+export { renderContextSnapshot, renderPrompt } from './evaluate/render.js'
+export { TOOL_ORDER_REST } from './evaluate/tool-set.js'
+export type { ToolSchema } from './providers/tool.js'
 export type {
   AssembleContext,
   AssembledSection,
@@ -25,14 +19,14 @@ export type {
   ToolSet,
   Value,
   VariableProvider,
-} from './core/types.js'
+} from './evaluate/types.js'
 export {
   SystemPrompt,
   type AssembledPrompt,
   type PromptLayer,
   type PromptScope,
-} from './library/system-prompt.js'
-export { Conversation, type CacheBreak, type ConversationStep } from './library/conversation.js'
-export { toRequest, type RequestOptions, type Requests } from './library/to-request.js'
+} from './registry/system-prompt.js'
+export { Conversation, type CacheBreak, type ConversationStep } from './registry/conversation.js'
+export { toRequest, type RequestOptions, type Requests } from './registry/to-request.js'
 export type { RequestFormat } from './providers/types.js'
-export { loadPrompts, type LoadOptions } from './folder/load-prompts.js'
+export { loadPrompts, type LoadOptions } from './workspace/load-prompts.js'

@@ -1,10 +1,10 @@
-import type { Lifetime } from '../core/options.js'
-import type { Span } from '../core/source.js'
-import type { TokenCounter } from '../core/token-counter.js'
+import type { Lifetime } from '../program/options.js'
+import type { Span } from '../syntax/source.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import type { CacheRules, Marker } from '../providers/types.js'
-import { blockEnds, partOrder, type Compiled } from './compiled.js'
+import { blockEnds, partOrder, type Rendered } from '../evaluate/rendered.js'
 import { reuseOf, tokensUpTo, type Divergence, type Reuse } from './reuse.js'
-import { piecesOf, type PartName, type Segment } from './segment.js'
+import { piecesOf, type PartName, type Segment } from '../evaluate/segment.js'
 
 /** A section, a tool, a message block, or the text under one heading. */
 export interface Row {
@@ -60,19 +60,19 @@ function cutsOf({ name, text }: Segment, outline: Outline | undefined): Cut[] {
 }
 
 function rowsOf(
-  compiled: Compiled,
+  rendered: Rendered,
   part: PartName,
   rules: CacheRules,
   counter: TokenCounter,
   outline?: Outline,
 ): Row[] {
-  const segments = compiled.parts[part]
+  const segments = rendered.parts[part]
   const cuts = segments.map(segment => cutsOf(segment, part === 'system' ? outline : undefined))
   const counts = counter.countEach(
     segments.flatMap(({ lead }, index) => [lead, ...cuts[index]!.map(cut => cut.text)]),
   )
   const marked = new Map(
-    blockEnds(compiled, rules)
+    blockEnds(rendered, rules)
       .filter(each => each.part === part && each.marker)
       .map(each => [each.end, each]),
   )
@@ -86,11 +86,11 @@ function rowsOf(
       tokens: counts[next++]! + (position === 0 ? leadTokens : 0),
       bytes: Buffer.byteLength(text),
       at: segment.trace(offset).at,
-      changes: compiled.request ? undefined : segment.changes,
+      changes: rendered.request ? undefined : segment.changes,
     }))
     const block = marked.get(index + 1)
     if (block) {
-      const covers = tokensUpTo(compiled, block, rules, counter)
+      const covers = tokensUpTo(rendered, block, rules, counter)
       rows.at(-1)!.marker = { ...block.marker, covers, belowMinimum: covers < (rules.minTokens ?? 0) }
     }
     return rows
@@ -98,26 +98,26 @@ function rowsOf(
 }
 
 /** What the next turn reuses: all before the first text that changes every turn, or that follows the history. */
-function nextTurn(compiled: Compiled, rules: CacheRules, counter: TokenCounter): Reuse {
+function nextTurn(rendered: Rendered, rules: CacheRules, counter: TokenCounter): Reuse {
   const isVolatile = ({ prefix }: Segment): boolean => prefix === 'turn'
-  const part = rules.order.find(name => compiled.parts[name].some(isVolatile)) ?? 'context'
-  const end = part === 'context' ? 0 : compiled.parts[part].findIndex(isVolatile)
+  const part = rules.order.find(name => rendered.parts[name].some(isVolatile)) ?? 'context'
+  const end = part === 'context' ? 0 : rendered.parts[part].findIndex(isVolatile)
   const divergence: Divergence = {
     part,
-    offset: piecesOf(compiled.parts[part].slice(0, end)).join('').length,
+    offset: piecesOf(rendered.parts[part].slice(0, end)).join('').length,
   }
-  const shared = tokensUpTo(compiled, { part, end }, rules, counter)
-  return reuseOf({ before: compiled, after: compiled, divergence, shared, rules, counter })
+  const shared = tokensUpTo(rendered, { part, end }, rules, counter)
+  return reuseOf({ before: rendered, after: rendered, divergence, shared, rules, counter })
 }
 
 /** Where a prompt's tokens go, and what caching would save. */
 export function breakDown(
-  compiled: Compiled,
+  rendered: Rendered,
   rules: CacheRules,
   counter: TokenCounter,
   outline?: Outline,
 ): Breakdown {
-  const rows = partOrder(rules).flatMap(part => rowsOf(compiled, part, rules, counter, outline))
+  const rows = partOrder(rules).flatMap(part => rowsOf(rendered, part, rules, counter, outline))
   const lifetimes = { never: 0, conversation: 0, turn: 0 }
   let [total, priced] = [0, 0]
   for (const { part, tokens, changes } of rows) {
@@ -126,7 +126,7 @@ export function breakDown(
     if (changes) lifetimes[changes] += tokens
   }
 
-  const reuse = nextTurn(compiled, rules, counter)
+  const reuse = nextTurn(rendered, rules, counter)
   const { readPrice, writePrice } = rules
   // The first request writes the cache and the others read it.
   const savedPerToken =
@@ -138,7 +138,7 @@ export function breakDown(
   return {
     rows,
     total,
-    lifetimes: compiled.request ? undefined : lifetimes,
+    lifetimes: rendered.request ? undefined : lifetimes,
     saving: { ...reuse, requests: REQUESTS, fraction },
   }
 }

@@ -1,16 +1,16 @@
-import type { TokenCounter } from '../core/token-counter.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import type { CacheRules } from '../providers/types.js'
-import { partOrder, type BlockEnd, type Compiled } from './compiled.js'
+import { partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
 import { sameMarkers } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
-import type { PartName, Segment } from './segment.js'
+import type { PartName, Segment } from '../evaluate/segment.js'
 
 /** One scope in two versions. A scope that is new, or gone, lacks one. */
 export interface Pair {
   scope: string
-  before?: Compiled
-  after?: Compiled
+  before?: Rendered
+  after?: Rendered
 }
 
 export interface ScopeComparison extends Pair, PrefixBreak {
@@ -34,13 +34,13 @@ function isHistory(path: string = ''): boolean {
 }
 
 /** The two versions, reduced to the parts that both can have. */
-function comparable({ before, after }: Pair): [Compiled, Compiled] {
-  const blank = (other: Compiled): Compiled => ({
+function comparable({ before, after }: Pair): [Rendered, Rendered] {
+  const blank = (other: Rendered): Rendered => ({
     ...other,
     assembly: undefined,
     parts: { tools: [], system: [], context: [], messages: [] },
   })
-  const both = [before ?? blank(after!), after ?? blank(before!)] as [Compiled, Compiled]
+  const both = [before ?? blank(after!), after ?? blank(before!)] as [Rendered, Rendered]
   const [old, now] = both.map(({ request }) => request)
   const continues = old?.continues || now?.continues
   if (!old === !now && !continues) return both
@@ -50,7 +50,7 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
     text: tool.text.replace(/,"strict":false}$/, '}'),
   })
   // A request's context is one of its messages, and nothing says which. One that continues lacks the history.
-  return both.map(({ parts, request, ...rest }): Compiled => {
+  return both.map(({ parts, request, ...rest }): Rendered => {
     const system = continues ? parts.system.filter(each => !isHistory(each.trace(0).path)) : parts.system
     const isKept = ({ part, end }: BlockEnd): boolean =>
       part === 'tools' || (part === 'system' && end <= system.length)
@@ -59,7 +59,7 @@ function comparable({ before, after }: Pair): [Compiled, Compiled] {
       parts: { tools: parts.tools.map(lessDefault), system, context: [], messages: [] },
       request: request && { ...request, blocks: request.blocks.filter(isKept) },
     }
-  }) as [Compiled, Compiled]
+  }) as [Rendered, Rendered]
 }
 
 function recutParts({ before, after }: Pair, byText: boolean | undefined): PartName[] {
@@ -73,7 +73,7 @@ export function comparePrefix(pair: Pair, { rules, counter, byText }: Yardstick)
   return findPrefixBreak(...comparable(pair), { rules, counter, recut: recutParts(pair, byText) })
 }
 
-function unassessedPaths({ request: old }: Compiled, { request: now }: Compiled): string[] {
+function unassessedPaths({ request: old }: Rendered, { request: now }: Rendered): string[] {
   if (!old || !now) return []
   const paths = [...new Set([...old.rest.keys(), ...now.rest.keys()])].filter(
     path => !((old.continues || now.continues) && isHistory(path)),

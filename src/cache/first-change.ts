@@ -1,6 +1,13 @@
-import { byCodeUnit } from '../core/diagnostic.js'
-import { isRecord } from '../core/json.js'
-import { segmentAt, textOf, type PartName, type Segment, type Stretch, type Trace } from './segment.js'
+import { byCodeUnit } from '../syntax/diagnostic.js'
+import { isRecord } from '../syntax/json.js'
+import {
+  segmentAt,
+  textOf,
+  type PartName,
+  type Segment,
+  type Stretch,
+  type Trace,
+} from '../evaluate/segment.js'
 
 export type Cause =
   | 'text'

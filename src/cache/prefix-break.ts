@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer'
-import type { TokenCounter } from '../core/token-counter.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import { namedProvider } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
-import { partOrder, type Compiled } from './compiled.js'
+import { partOrder, type Rendered } from '../evaluate/rendered.js'
 import { firstChange, type Cause, type FirstChange } from './first-change.js'
 import { reuseOf, type Reuse } from './reuse.js'
-import { piecesOf, type PartName, type Segment } from './segment.js'
+import { piecesOf, type PartName, type Segment } from '../evaluate/segment.js'
 
 /** The first change, with its tokens. Another model or provider is a change before all parts. */
 export interface TokenChange extends Omit<FirstChange, 'part' | 'cause' | 'section'> {
@@ -57,8 +57,8 @@ function byteOffset(segments: readonly Segment[], offset: number): number {
   return bytes
 }
 
-function modelChange(before: Compiled, after: Compiled): TokenChange | undefined {
-  const named = ({ options }: Compiled): Record<'model' | 'provider', string | undefined> => ({
+function modelChange(before: Rendered, after: Rendered): TokenChange | undefined {
+  const named = ({ options }: Rendered): Record<'model' | 'provider', string | undefined> => ({
     model: options.model,
     provider: namedProvider(options),
   })
@@ -82,12 +82,12 @@ function modelChange(before: Compiled, after: Compiled): TokenChange | undefined
 
 /** Where the prefix breaks between two versions, in tokens, and what the provider still reuses. */
 export function findPrefixBreak(
-  before: Compiled,
-  after: Compiled,
+  before: Rendered,
+  after: Rendered,
   { rules, counter, recut }: Measure,
 ): PrefixBreak {
   const order = partOrder(rules)
-  const counts = ({ parts }: Compiled): number[] => order.map(part => counter.count(piecesOf(parts[part])))
+  const counts = ({ parts }: Rendered): number[] => order.map(part => counter.count(piecesOf(parts[part])))
   const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
   const oldCounts = counts(before)
   const totals = { before: sum(oldCounts), after: sum(counts(after)) }

@@ -1,8 +1,8 @@
-import type { TokenCounter } from '../core/token-counter.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import { cacheRules, namedProvider } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
-import { blockEnds, partOrder, type BlockEnd, type Compiled } from './compiled.js'
-import { piecesOf, type PartName } from './segment.js'
+import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
+import { piecesOf, type PartName } from '../evaluate/segment.js'
 
 /** Where two versions stop being the same, in UTF-16 units of a part. */
 export interface Divergence {
@@ -26,15 +26,15 @@ interface Boundary extends BlockEnd {
 }
 
 /** Each block's end as an offset in its part. Every tool is a block, as in a request. */
-function boundaries(compiled: Compiled, rules: CacheRules): Boundary[] {
+function boundaries(rendered: Rendered, rules: CacheRules): Boundary[] {
   const reached = { part: '', end: 0, offset: 0 }
   // A folder for this provider is marked as its own settings say, which may be the very thing that changed.
-  const hasOwn = compiled.assembly && namedProvider(compiled.options) === rules.provider
-  return blockEnds(compiled, hasOwn ? cacheRules(compiled.options) : rules).flatMap(block => {
+  const hasOwn = rendered.assembly && namedProvider(rendered.options) === rules.provider
+  return blockEnds(rendered, hasOwn ? cacheRules(rendered.options) : rules).flatMap(block => {
     if (reached.part !== block.part) Object.assign(reached, { part: block.part, end: 0, offset: 0 })
     const ends: Boundary[] = []
     while (reached.end < block.end) {
-      const { lead, text } = compiled.parts[block.part][reached.end++]!
+      const { lead, text } = rendered.parts[block.part][reached.end++]!
       reached.offset += lead.length + text.length
       const isLast = reached.end === block.end
       if (isLast) ends.push({ ...block, offset: reached.offset })
@@ -45,10 +45,10 @@ function boundaries(compiled: Compiled, rules: CacheRules): Boundary[] {
 }
 
 /** Whether a request would carry the same markers, at the same places, for the two versions. */
-export function sameMarkers(before: Compiled, after: Compiled, rules: CacheRules): boolean {
-  const markers = (compiled: Compiled): string =>
+export function sameMarkers(before: Rendered, after: Rendered, rules: CacheRules): boolean {
+  const markers = (rendered: Rendered): string =>
     JSON.stringify(
-      boundaries(compiled, rules).flatMap(({ part, offset, marker }) =>
+      boundaries(rendered, rules).flatMap(({ part, offset, marker }) =>
         marker ? [part, offset, marker] : [],
       ),
     )
@@ -57,22 +57,22 @@ export function sameMarkers(before: Compiled, after: Compiled, rules: CacheRules
 
 /** The tokens of the parts before `part`, and of its first `end` segments. */
 export function tokensUpTo(
-  compiled: Compiled,
+  rendered: Rendered,
   { part, end }: BlockEnd,
   rules: CacheRules,
   counter: TokenCounter,
 ): number {
   const order = partOrder(rules)
-  const earlier = order.slice(0, order.indexOf(part)).map(name => compiled.parts[name])
-  return [...earlier, compiled.parts[part].slice(0, end)].reduce(
+  const earlier = order.slice(0, order.indexOf(part)).map(name => rendered.parts[name])
+  return [...earlier, rendered.parts[part].slice(0, end)].reduce(
     (sum, each) => sum + counter.count(piecesOf(each)),
     0,
   )
 }
 
 export interface ReuseInput {
-  before: Compiled
-  after: Compiled
+  before: Rendered
+  after: Rendered
   /** Undefined when `after` starts with all of `before`. */
   divergence: Divergence | undefined
   shared: number

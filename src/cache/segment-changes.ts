@@ -1,9 +1,9 @@
 import { diffArrays } from 'diff'
-import { spanIn, templateOf, type Entry } from '../core/entry.js'
-import { provenanceOf } from '../core/provenance.js'
-import type { Selection } from '../core/selection.js'
-import type { Compiled } from './compiled.js'
-import { segmentAt, textOf, type PartName, type Segment, type Stretch } from './segment.js'
+import { spanIn, templateOf, type Entry } from '../program/entry.js'
+import { provenanceOf } from '../evaluate/provenance.js'
+import type { Selection } from '../evaluate/selection.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { segmentAt, textOf, type PartName, type Segment, type Stretch } from '../evaluate/segment.js'
 
 /** What became of one section, tool or message. */
 export interface SegmentChange {
@@ -90,10 +90,10 @@ function entryKey({ scope, name }: Entry): string {
 }
 
 /** The sections that are off, as their templates, less those that are on in the other version. */
-function offSegments(compiled: Compiled, other: Compiled, part: 'system' | 'context'): Segment[] {
-  const selection = ({ assembly }: Compiled): Selection | undefined =>
+function offSegments(rendered: Rendered, other: Rendered, part: 'system' | 'context'): Segment[] {
+  const selection = ({ assembly }: Rendered): Selection | undefined =>
     assembly && provenanceOf(assembly)!.selections[part === 'system' ? 'section' : 'context']
-  const off = selection(compiled)?.off ?? []
+  const off = selection(rendered)?.off ?? []
   if (off.length === 0 || !other.assembly) return []
   const on = new Set(selection(other)!.active.map(({ entry }) => entryKey(entry)))
   return off.flatMap(({ entry }): Segment[] => {
@@ -123,8 +123,8 @@ function messageChange(before: readonly Segment[], after: readonly Segment[]): S
 
 /** Every change, part by part in `order`. `recut` lists the parts to compare as whole texts. */
 export function segmentChanges(
-  before: Compiled,
-  after: Compiled,
+  before: Rendered,
+  after: Rendered,
   order: readonly PartName[],
   recut: readonly PartName[],
 ): SegmentChange[] {

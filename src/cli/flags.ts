@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { PROVIDERS, type ProviderName } from '../core/options.js'
-import { VARIABLE_NAME } from '../core/template.js'
+import { PROVIDERS, type ProviderName } from '../providers/options.js'
+import { VARIABLE_NAME } from '../syntax/template.js'
 import { REQUEST_FORMATS } from '../providers/types.js'
 import { REPORTERS, type Reporter } from '../report/reporters.js'
 

@@ -1,15 +1,15 @@
 import { basename, resolve } from 'node:path'
-import { diagnosticsOf, fail, note, warning, type Diagnostic } from '../core/diagnostic.js'
-import { LIMITS } from '../core/limits.js'
-import { BUILT_IN_TOKENIZERS } from '../core/options.js'
-import { suggest } from '../core/suggest.js'
-import { VARIABLE_NAME_RULE } from '../core/template.js'
-import type { Variable } from '../core/variable.js'
-import { JsonFile } from '../folder/json-file.js'
-import { disk, displayPath, refuseLargeFile, type Reader } from '../folder/reader.js'
-import { openTarget, type Target } from '../folder/target.js'
-import { lessFinalNewline, toSource } from '../folder/text.js'
-import { foldNames, readJsonVariables } from '../folder/vars-file.js'
+import { diagnosticsOf, fail, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { LIMITS } from '../syntax/limits.js'
+import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import { suggest } from '../syntax/suggest.js'
+import { VARIABLE_NAME_RULE } from '../syntax/template.js'
+import type { Variable } from '../program/variable.js'
+import { JsonFile } from '../syntax/json-file.js'
+import { disk, displayPath, refuseLargeFile, type Reader } from '../host/reader.js'
+import { openTarget, type Target } from '../workspace/target.js'
+import { lessFinalNewline, toSource } from '../syntax/text.js'
+import { foldNames, readJsonVariables } from '../program/vars-file.js'
 import type { Assignment, InputFlags } from './flags.js'
 import { countingReads, endProgress } from './progress.js'
 
@@ -43,7 +43,7 @@ async function readVarsFile(
   const bytes = path === '-' ? await (stdin ??= readStdin()) : reader.read(resolve(path))
   const source = toSource(bytes, path === '-' ? STDIN : displayPath(resolve(path)), true)
   if (isJson) return readJsonVariables(new JsonFile(source), [], problems)
-  return (await import('../folder/env-file.js')).readEnvVariables(source, problems)
+  return (await import('../program/env-file.js')).readEnvVariables(source, problems)
 }
 
 function readProcessVariables(prefix: string, problems: Diagnostic[]): Variable[] {

@@ -1,5 +1,5 @@
 import picocolors from 'picocolors'
-import { hasErrors, type Diagnostic } from '../core/diagnostic.js'
+import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import type { Style } from '../report/terminal.js'
 import { endProgress } from './progress.js'

@@ -1,7 +1,7 @@
 import { dirname, extname, join } from 'node:path'
-import { warning, type Diagnostic } from '../core/diagnostic.js'
-import { disk, displayPath } from '../folder/reader.js'
-import type { OutputFile } from './write-files.js'
+import { warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { disk, displayPath } from '../host/reader.js'
+import type { OutputFile } from '../host/write-files.js'
 
 /** A removed scope leaves its file behind, where a program could go on loading it. It may be someone else's, so it stays. */
 export function leftovers(files: readonly OutputFile[]): Diagnostic[] {

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander'
-import { VERSION } from '../core/version.js'
+import { VERSION } from '../syntax/version.js'
 import {
   addInputFlags,
   addOutputFlags,

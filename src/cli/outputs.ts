@@ -1,14 +1,14 @@
 import { resolve } from 'node:path'
-import type { Compiled } from '../cache/compiled.js'
-import { textOf, type PartName } from '../cache/segment.js'
-import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../core/diagnostic.js'
-import { keySpan } from '../core/entry.js'
-import type { ProviderOptions } from '../core/options.js'
-import { provenanceOf } from '../core/provenance.js'
-import { checkRenderedSize } from '../core/render.js'
-import { quoteList } from '../core/suggest.js'
-import { displayPath } from '../folder/reader.js'
-import type { Target } from '../folder/target.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { textOf, type PartName } from '../evaluate/segment.js'
+import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { keySpan } from '../program/entry.js'
+import type { ProviderOptions } from '../providers/options.js'
+import { provenanceOf } from '../evaluate/provenance.js'
+import { checkRenderedSize } from '../evaluate/render.js'
+import { quoteList } from '../syntax/suggest.js'
+import { displayPath } from '../host/reader.js'
+import type { Target } from '../workspace/target.js'
 import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
 import { valueFiles } from './inputs.js'
 import { setStatus } from './progress.js'
@@ -44,14 +44,14 @@ async function providerFor(
   return selected
 }
 
-async function formatOutput(compiled: Compiled, format: BuildFormat): Promise<string> {
-  if (format === 'text') return `${textOf(compiled.parts.system)}\n`
+async function formatOutput(rendered: Rendered, format: BuildFormat): Promise<string> {
+  if (format === 'text') return `${textOf(rendered.parts.system)}\n`
   if (format === 'context')
-    return compiled.parts.context.length > 0 ? `${textOf(compiled.parts.context)}\n` : ''
+    return rendered.parts.context.length > 0 ? `${textOf(rendered.parts.context)}\n` : ''
   const data =
     format === 'json'
-      ? (await import('../folder/saved-build.js')).toSavedBuild(compiled)
-      : (await import('../library/to-request.js')).requestFragment(compiled, format)
+      ? (await import('../captured/saved-build.js')).toSavedBuild(rendered)
+      : (await import('../registry/to-request.js')).requestFragment(rendered, format)
   try {
     return `${JSON.stringify(data, null, 2)}\n`
   } catch (thrown) {
@@ -63,7 +63,7 @@ async function formatOutput(compiled: Compiled, format: BuildFormat): Promise<st
 
 /** Says what a reader of the output would not expect to be missing from it. */
 function notices(
-  { assembly, scope, parts, request, tools }: Compiled,
+  { assembly, scope, parts, request, tools }: Rendered,
   target: Target,
   flags: Flags,
 ): Diagnostic[] {
@@ -96,7 +96,7 @@ function notices(
 
 /** Refuses a path that an input lies at, or that the folder would read as one. */
 async function checkDestination(path: string, target: Target, flags: Flags): Promise<void> {
-  const { realLocation } = await import('./write-files.js')
+  const { realLocation } = await import('../host/write-files.js')
   const real = realLocation(path)
   const inputs = [
     resolve(target.path),
@@ -120,14 +120,14 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
   for (const [index, scope] of scopes.entries()) {
     setStatus(`Building scope ${index + 1} of ${scopes.length}`)
     try {
-      const compiled = await target.compile(scope, { parts: PARTS[format], provider }, problems)
+      const rendered = await target.compile(scope, { parts: PARTS[format], provider }, problems)
       const path = out
         ? resolve(out)
         : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)
       if (path) await checkDestination(path, target, flags)
       if (hasErrors(problems)) continue
-      note(problems, notices(compiled, target, flags))
-      const text = await formatOutput({ ...compiled, options: provider }, format)
+      note(problems, notices(rendered, target, flags))
+      const text = await formatOutput({ ...rendered, options: provider }, format)
       checkRenderedSize((size += text.length - 1))
       outputs.push({ path, text })
     } catch (thrown) {

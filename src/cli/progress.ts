@@ -1,7 +1,7 @@
 // A status line on a terminal's stderr, for work that takes over a second. Most work is synchronous, so no timer of
 // this thread could fire: a second thread draws the line, from memory that both share. It never holds a user's text.
 import { writeSync } from 'node:fs'
-import type { Reader } from '../folder/reader.js'
+import type { Reader } from '../host/reader.js'
 import { isTerminal } from './streams.js'
 
 const STATES = { idle: 0, working: 1, drawing: 2, shown: 3 }

@@ -1,4 +1,4 @@
-import { diagnosticsOf, type Diagnostic } from '../core/diagnostic.js'
+import { diagnosticsOf, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import { exitStatus, printDiagnostics } from './io.js'
 import { withProgress } from './progress.js'

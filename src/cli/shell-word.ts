@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { displayPath } from '../folder/reader.js'
+import { displayPath } from '../host/reader.js'
 import { visible } from '../report/terminal.js'
 
 /** A path as one word of a command that is shown to be copied. */

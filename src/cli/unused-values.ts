@@ -1,8 +1,8 @@
-import { warning, type Diagnostic } from '../core/diagnostic.js'
-import { nearest } from '../core/suggest.js'
-import { MOST_FAULTS } from '../core/limits.js'
-import { entriesOf, variablesOf } from '../folder/compile.js'
-import type { Target } from '../folder/target.js'
+import { warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { nearest } from '../syntax/suggest.js'
+import { MOST_FAULTS } from '../syntax/limits.js'
+import { entriesOf, variablesOf } from '../workspace/compile.js'
+import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
 
 /**

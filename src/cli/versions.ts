@@ -1,12 +1,12 @@
 import { resolve } from 'node:path'
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
-import type { Compiled } from '../cache/compiled.js'
-import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js'
-import type { VariableDeclaration } from '../core/options.js'
-import { scopeName } from '../core/scope.js'
-import { suggest } from '../core/suggest.js'
-import { disk, displayPath, type Reader } from '../folder/reader.js'
-import type { Target } from '../folder/target.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import type { VariableDeclaration } from '../program/options.js'
+import { scopeName } from '../program/scope.js'
+import { suggest } from '../syntax/suggest.js'
+import { disk, displayPath, type Reader } from '../host/reader.js'
+import type { Target } from '../workspace/target.js'
 import { cacheRules } from '../providers/rules.js'
 import type { ComparisonReport } from '../report/comparison.js'
 import { Masks } from '../report/masking.js'
@@ -15,12 +15,12 @@ import type { InputFlags } from './flags.js'
 import { openInput, type Readers } from './inputs.js'
 import { setStatus } from './progress.js'
 
-/** One side of a comparison, compiled with stand-ins for run-time values. */
+/** One side of a comparison, rendered with stand-ins for run-time values. */
 export interface Version {
   label: string
   /** Absent for a base that could not serve. */
   target?: Target
-  scopes: Map<string, Compiled>
+  scopes: Map<string, Rendered>
   base?: ComparisonReport['base']
 }
 
@@ -63,7 +63,7 @@ export async function loadRevision(
   flags: InputFlags,
   problems: Diagnostic[],
 ): Promise<Version> {
-  const { openRevision } = await import('../folder/git-reader.js')
+  const { openRevision } = await import('../host/git-reader.js')
   const reader = openRevision(revision, resolve(path))
   const unusable = (base: Version['base'], message: string): Version => {
     problems.push(warning(`base-${base}`, `${message} Any gate is skipped.`))
@@ -97,11 +97,11 @@ async function withExamplesOf(after: Version, before: Version): Promise<Version>
   const differs = ([name, { example }]: [string, VariableDeclaration]): boolean =>
     !!old?.[name] && old[name].example !== example
   if (!Object.entries(examples ?? {}).some(differs)) return before
-  const scopes = new Map<string, Compiled>()
-  for (const [name, compiled] of before.scopes) {
+  const scopes = new Map<string, Rendered>()
+  for (const [name, rendered] of before.scopes) {
     const problems: Diagnostic[] = []
-    const again = await before.target!.compile(compiled.scope, { standIns: true, examples }, problems)
-    scopes.set(name, hasErrors(problems) ? compiled : again)
+    const again = await before.target!.compile(rendered.scope, { standIns: true, examples }, problems)
+    scopes.set(name, hasErrors(problems) ? rendered : again)
   }
   return { ...before, scopes }
 }

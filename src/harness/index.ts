@@ -2,10 +2,10 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeOf } from '@deepseek-ai/dsh-scope'
-import { fail, PromptError, type Diagnostic } from '../core/diagnostic.js'
-import { checkKeys } from '../core/known-keys.js'
-import { GLOBAL, scopeName } from '../core/scope.js'
-import { disk, type Reader } from '../folder/reader.js'
+import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
+import { checkKeys } from '../program/known-keys.js'
+import { GLOBAL, scopeName } from '../program/scope.js'
+import { disk, type Reader } from '../host/reader.js'
 import { visible } from '../report/terminal.js'
 import { Mount } from './mount.js'
 import { Snapshot } from './snapshot.js'
@@ -101,7 +101,7 @@ export async function apply(ctx: Context, config?: Config): Promise<(() => Promi
   )
   if (!watch) return live.load(disk)
 
-  const { watchInputs } = await import('../folder/watcher.js')
+  const { watchInputs } = await import('../host/watcher.js')
   const watcher = await watchInputs((reader, changes) =>
     live.load(reader).catch((thrown: Error) => {
       if (changes.length === 0) throw thrown

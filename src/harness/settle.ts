@@ -1,8 +1,8 @@
 import type { AssembledSection, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
-import { error, throwIfErrors, type Diagnostic } from '../core/diagnostic.js'
-import { keySpan, type Entry, type Kind } from '../core/entry.js'
-import type { ActivePlace } from '../core/selection.js'
-import type { Values } from '../core/variable.js'
+import { error, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { keySpan, type Entry, type Kind } from '../program/entry.js'
+import type { ActivePlace } from '../evaluate/selection.js'
+import type { Values } from '../program/variable.js'
 import type { Slot } from './slots.js'
 import type { Snapshot } from './snapshot.js'
 

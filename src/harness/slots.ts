@@ -1,9 +1,9 @@
 import type { PromptSectionOrderName } from '@deepseek-ai/dsh-system-prompt'
-import { byCodeUnit } from '../core/diagnostic.js'
-import type { Entry, Kind } from '../core/entry.js'
-import { byOrder, type Band } from '../core/order.js'
-import type { Plan } from '../core/plan.js'
-import { isConditional, select } from '../core/selection.js'
+import { byCodeUnit } from '../syntax/diagnostic.js'
+import type { Entry, Kind } from '../program/entry.js'
+import { byOrder, type Band } from '../program/order.js'
+import type { Plan } from '../evaluate/plan.js'
+import { isConditional, select } from '../evaluate/selection.js'
 
 export const HOST_ORDERS: Record<Band, PromptSectionOrderName> = {
   identity: 'HARNESS_IDENTITY',

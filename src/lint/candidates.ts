@@ -1,7 +1,7 @@
-import type { Test } from '../core/condition.js'
-import { spanIn, templateOf, type Entry, type Kind } from '../core/entry.js'
-import type { Provenance } from '../core/provenance.js'
-import type { Template } from '../core/template.js'
+import type { Test } from '../program/condition.js'
+import { spanIn, templateOf, type Entry, type Kind } from '../program/entry.js'
+import type { Provenance } from '../evaluate/provenance.js'
+import type { Template } from '../syntax/template.js'
 import type { Candidate, Obstacle, Use } from './rule.js'
 
 /** A folder's sections are all text. */

@@ -1,5 +1,5 @@
-import type { Severity } from '../core/diagnostic.js'
-import type { RuleName } from '../folder/rule-names.js'
+import type { Severity } from '../syntax/diagnostic.js'
+import type { RuleName } from '../program/rule-names.js'
 
 /** Each rule's default severity and what it finds. Apart from the rules, so that a reporter need not load them. */
 export const CATALOG: Record<RuleName, readonly [severity: Severity, summary: string]> = {

@@ -1,8 +1,8 @@
-import type { Compiled } from '../cache/compiled.js'
-import { piecesOf, type Segment } from '../cache/segment.js'
-import { plural } from '../core/numbers.js'
-import { byOrder } from '../core/order.js'
-import type { TokenCounter } from '../core/token-counter.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { piecesOf, type Segment } from '../evaluate/segment.js'
+import { plural } from '../syntax/numbers.js'
+import { byOrder } from '../program/order.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import { cacheRules } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
 import { loadCounter } from '../tokens/load.js'
@@ -21,8 +21,8 @@ export class Cost {
   #tails?: Promise<Tails>
   #toolsBehind?: Promise<number>
 
-  constructor(private readonly compiled: Compiled) {
-    this.rules = cacheRules(compiled.options)
+  constructor(private readonly rendered: Rendered) {
+    this.rules = cacheRules(rendered.options)
   }
 
   get counter(): Promise<TokenCounter> {
@@ -35,7 +35,7 @@ export class Cost {
 
   /** The index of the first segment at or after a section's place, whether or not it is on. */
   indexOf({ entry: { name }, order }: Candidate): number {
-    const { system } = this.compiled.parts
+    const { system } = this.rendered.parts
     let [low, high] = [0, system.length]
     while (low < high) {
       const middle = (low + high) >> 1
@@ -54,7 +54,7 @@ export class Cost {
 
   /** The tokens of the tools, where the provider reads them after the system prompt. */
   async toolsBehind(): Promise<number> {
-    return this.rules.order[0] === 'tools' ? 0 : (this.#toolsBehind ??= this.count(this.compiled.parts.tools))
+    return this.rules.order[0] === 'tools' ? 0 : (this.#toolsBehind ??= this.count(this.rendered.parts.tools))
   }
 
   /** What a change in a segment keeps from the cache, as a phrase. `extra` is text that is off just now. */
@@ -66,7 +66,7 @@ export class Cost {
 
   /** A token count with its scope, and with the reason if it is only an estimate. */
   figure(tokens: number): string {
-    const { scope, standIns } = this.compiled
+    const { scope, standIns } = this.rendered
     const reasons = [
       ...(this.rules.tokenizerExact ? [] : [`${this.rules.tokenizer} stands in for the model's tokenizer`]),
       ...(standIns.length > 0 ? ['examples or placeholders stand in for run-time values'] : []),
@@ -77,7 +77,7 @@ export class Cost {
   }
 
   async #countTails(): Promise<Tails> {
-    const { system } = this.compiled.parts
+    const { system } = this.rendered.parts
     const counts = (await this.counter).countEach(piecesOf(system))
     const zeros = (): number[] => new Array<number>(system.length + 1).fill(0)
     const [all, stable] = [zeros(), zeros()]
@@ -92,7 +92,7 @@ export class Cost {
   /** The same as `missed`, for a section of a folder. */
   missedBy(candidate: Candidate): Promise<string> {
     const index = this.indexOf(candidate)
-    const isOn = this.compiled.parts.system[index]?.name === candidate.entry.name
+    const isOn = this.rendered.parts.system[index]?.name === candidate.entry.name
     return this.missed(index, isOn ? '' : (candidate.entry.text as string))
   }
 }

@@ -1,6 +1,6 @@
-import { diagnosticsOf, error, type Diagnostic } from '../core/diagnostic.js'
-import type { Span } from '../core/source.js'
-import type { RuleLevel, RuleName } from '../folder/rule-names.js'
+import { diagnosticsOf, error, type Diagnostic } from '../syntax/diagnostic.js'
+import type { Span } from '../syntax/source.js'
+import type { RuleLevel, RuleName } from '../program/rule-names.js'
 import { CATALOG } from './catalog.js'
 import type { Finding } from './rule.js'
 

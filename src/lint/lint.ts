@@ -1,12 +1,12 @@
-import { variableLifetime } from '../cache/lifetime.js'
-import { holds } from '../core/condition.js'
-import { hasErrors, type Diagnostic } from '../core/diagnostic.js'
-import type { Entry } from '../core/entry.js'
-import { provenanceOf } from '../core/provenance.js'
-import { reportTemplate } from '../core/render.js'
-import type { PromptAssembly } from '../core/types.js'
-import { RULE_NAMES } from '../folder/rule-names.js'
-import type { Target } from '../folder/target.js'
+import { variableLifetime } from '../evaluate/lifetime.js'
+import { holds } from '../program/condition.js'
+import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import type { Entry } from '../program/entry.js'
+import { provenanceOf } from '../evaluate/provenance.js'
+import { reportTemplate } from '../evaluate/render.js'
+import type { PromptAssembly } from '../evaluate/types.js'
+import { RULE_NAMES } from '../program/rule-names.js'
+import type { Target } from '../workspace/target.js'
 import { candidatesOf, templateIn, usesOf } from './candidates.js'
 import { Cost } from './cost.js'
 import { Findings } from './findings.js'
@@ -64,7 +64,7 @@ class Run {
 
   async checkScope(scope: string): Promise<void> {
     const view = await this.#open(scope)
-    const { assembly, standIns } = view.compiled
+    const { assembly, standIns } = view.rendered
     for (const { name } of standIns) this.standIns.add(name)
     const possible: Candidate[] = []
     const applying: Candidate[] = []
@@ -102,23 +102,23 @@ class Run {
 
   async #open(scope: string): Promise<ScopeView> {
     const problems: Diagnostic[] = []
-    const compiled = await this.target.compile(scope, { standIns: true }, problems)
+    const rendered = await this.target.compile(scope, { standIns: true }, problems)
     this.findings.addProblems(problems)
-    const provenance = compiled.assembly && provenanceOf(compiled.assembly)
+    const provenance = rendered.assembly && provenanceOf(rendered.assembly)
     return {
-      compiled,
-      cost: new Cost(compiled),
+      rendered,
+      cost: new Cost(rendered),
       plan: provenance?.plan,
       candidates: provenance ? candidatesOf(provenance) : [],
       broken: this.options.broken || hasErrors(problems),
     }
   }
 
-  #checkTemplates(candidates: readonly Candidate[], { compiled, plan }: ScopeView): void {
+  #checkTemplates(candidates: readonly Candidate[], { rendered, plan }: ScopeView): void {
     const problems: Diagnostic[] = []
     for (const { entry } of candidates) {
       const section = { name: entry.name, template: templateIn(entry), entry }
-      reportTemplate(section, compiled.assembly!.variables, plan!.variables.definitions, problems)
+      reportTemplate(section, rendered.assembly!.variables, plan!.variables.definitions, problems)
     }
     const { incomplete } = this.target.folder ?? {}
     this.findings.addProblems(problems.filter(({ code }) => !incomplete || code !== 'unknown-variable'))

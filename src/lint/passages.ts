@@ -1,8 +1,8 @@
-import type { Compiled } from '../cache/compiled.js'
-import type { PartName } from '../cache/segment.js'
-import { spanIn, type Entry } from '../core/entry.js'
-import type { Plan } from '../core/plan.js'
-import { toolLine } from '../core/tool.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import type { PartName } from '../evaluate/segment.js'
+import { spanIn, type Entry } from '../program/entry.js'
+import type { Plan } from '../evaluate/plan.js'
+import { toolLine } from '../providers/tool.js'
 import { templateIn } from './candidates.js'
 import type { Passage, ScopeView } from './rule.js'
 
@@ -15,7 +15,7 @@ function sectionPassage(entry: Entry): Passage {
   return { text: template.text, part, entry, at: (offset, length) => spanIn(entry, template, offset, length) }
 }
 
-function jsonPassages({ parts }: Compiled): Passage[] {
+function jsonPassages({ parts }: Rendered): Passage[] {
   return (Object.keys(parts) as PartName[]).flatMap(part =>
     parts[part].map(segment => ({
       text: segment.text,
@@ -31,8 +31,8 @@ function settingsPassages({ options }: Plan): Passage[] {
 }
 
 /** The texts of a scope that are not yet in `seen`, which they then join. */
-export function newPassages({ compiled, plan, candidates }: ScopeView, seen: Set<unknown>): Passage[] {
-  if (!plan) return jsonPassages(compiled)
+export function newPassages({ rendered, plan, candidates }: ScopeView, seen: Set<unknown>): Passage[] {
+  if (!plan) return jsonPassages(rendered)
   const isNew = (key: unknown): boolean => !seen.has(key) && Boolean(seen.add(key))
   const passages = isNew(plan.options) ? settingsPassages(plan) : []
   for (const { entry } of candidates) if (isNew(entry.origin)) passages.push(sectionPassage(entry))

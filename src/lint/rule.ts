@@ -1,9 +1,9 @@
-import type { Compiled } from '../cache/compiled.js'
-import type { PartName } from '../cache/segment.js'
-import type { Entry } from '../core/entry.js'
-import type { Plan } from '../core/plan.js'
-import type { Span } from '../core/source.js'
-import type { Target } from '../folder/target.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import type { PartName } from '../evaluate/segment.js'
+import type { Entry } from '../program/entry.js'
+import type { Plan } from '../evaluate/plan.js'
+import type { Span } from '../syntax/source.js'
+import type { Target } from '../workspace/target.js'
 import type { Cost } from './cost.js'
 
 /** Why a section cannot be in a scope's output, whatever values are given. */
@@ -19,7 +19,7 @@ export interface Candidate {
 }
 
 export interface ScopeView {
-  readonly compiled: Compiled
+  readonly rendered: Rendered
   readonly cost: Cost
   /** Absent for a saved build and a captured request, which have no candidates either. */
   readonly plan?: Plan

@@ -1,5 +1,5 @@
-import { isRecord, orderedObject } from '../core/json.js'
-import type { ToolSchema } from '../core/tool.js'
+import { isRecord, orderedObject } from '../syntax/json.js'
+import type { ToolSchema } from './tool.js'
 import { cacheControl, type CacheControl } from './anthropic.js'
 import { cachePoint, type CachePoint } from './bedrock.js'
 import { breakpoint, type Breakpoint } from './openai.js'

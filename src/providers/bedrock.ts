@@ -1,4 +1,4 @@
-import { isRecord } from '../core/json.js'
+import { isRecord } from '../syntax/json.js'
 import { anthropic } from './anthropic.js'
 import { field, items, list, messageBlocks, readMessages, readSystem, readTools } from './read.js'
 import type { Body, Captured } from './read.js'

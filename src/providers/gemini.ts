@@ -1,4 +1,4 @@
-import { isRecord, type JsonPath } from '../core/json.js'
+import { isRecord, type JsonPath } from '../syntax/json.js'
 import { field, items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import type { ProviderData, RequestPlan } from './types.js'
 import { defined, systemText } from './write.js'

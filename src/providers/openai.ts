@@ -1,4 +1,4 @@
-import type { ToolSchema } from '../core/tool.js'
+import type { ToolSchema } from './tool.js'
 import { items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'

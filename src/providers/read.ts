@@ -1,4 +1,4 @@
-import { isRecord, orderedObject, type JsonPath } from '../core/json.js'
+import { isRecord, orderedObject, type JsonPath } from '../syntax/json.js'
 import { MARKER_KEYS, readToolEntry } from './tool-entry.js'
 import type { CapturedRequest, Marker, Ttl } from './types.js'
 

@@ -1,4 +1,4 @@
-import { isRecord, type JsonPath } from '../core/json.js'
+import { isRecord, type JsonPath } from '../syntax/json.js'
 import { items, type Body, type Captured } from './read.js'
 import { MARKER_KEYS } from './tool-entry.js'
 import type { CapturedRequest } from './types.js'

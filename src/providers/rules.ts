@@ -1,5 +1,5 @@
-import { fail } from '../core/diagnostic.js'
-import { BUILT_IN_TOKENIZERS, PROVIDERS, type ProviderName, type ProviderOptions } from '../core/options.js'
+import { fail } from '../syntax/diagnostic.js'
+import { BUILT_IN_TOKENIZERS, PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
 import { anthropic } from './anthropic.js'
 import { bedrock } from './bedrock.js'
 import { deepseek } from './deepseek.js'

@@ -1,5 +1,5 @@
-import { isRecord } from '../core/json.js'
-import type { ToolSchema } from '../core/tool.js'
+import { isRecord } from '../syntax/json.js'
+import type { ToolSchema } from './tool.js'
 import type { ProviderData, ReadTool } from './types.js'
 
 /** OpenAI Chat and Bedrock wrap the definition. */

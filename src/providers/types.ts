@@ -1,6 +1,6 @@
-import type { JsonPath } from '../core/json.js'
-import type { CacheOptions, ProviderName } from '../core/options.js'
-import type { ToolSchema } from '../core/tool.js'
+import type { JsonPath } from '../syntax/json.js'
+import type { CacheOptions, ProviderName } from './options.js'
+import type { ToolSchema } from './tool.js'
 
 export const REQUEST_FORMATS = [
   'anthropic',

@@ -1,6 +1,6 @@
-import { fail } from '../core/diagnostic.js'
-import { orderedObject } from '../core/json.js'
-import type { ToolSchema } from '../core/tool.js'
+import { fail } from '../syntax/diagnostic.js'
+import { orderedObject } from '../syntax/json.js'
+import type { ToolSchema } from './tool.js'
 import type { Marker, RequestPlan } from './types.js'
 
 export interface UserMessage {

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path'
-import type { Compiled } from '../cache/compiled.js'
-import { displayPath } from '../folder/reader.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { displayPath } from '../host/reader.js'
 import type { CacheRules } from '../providers/types.js'
 
 /** How a format shows someone's text, such as a name, within a sentence. */
@@ -16,12 +16,12 @@ export function nameList(names: readonly string[], quote: Quote): string {
   return names.slice(0, MOST_NAMES).map(quote).join(', ') + (names.length > MOST_NAMES ? ' and more' : '')
 }
 
-export function standInsOf(prompts: readonly Compiled[]): Compiled['standIns'] {
+export function standInsOf(prompts: readonly Rendered[]): Rendered['standIns'] {
   return [...new Map(prompts.flatMap(({ standIns }) => standIns).map(each => [each.name, each])).values()]
 }
 
 /** The sentences that say where a report's figures for these prompts are estimates. */
-export function assumptions(rules: CacheRules, prompts: readonly Compiled[], quote: Quote): string[] {
+export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quote: Quote): string[] {
   const { provider, model, modelKnown, tokenizerExact, asOf, order } = rules
   const notes: string[] = []
   if (!tokenizerExact) {

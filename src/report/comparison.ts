@@ -1,9 +1,9 @@
 import type { ScopeComparison } from '../cache/comparison.js'
-import type { Compiled } from '../cache/compiled.js'
+import type { Rendered } from '../evaluate/rendered.js'
 import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
-import { formatNumber, plural } from '../core/numbers.js'
-import { positionOf } from '../core/source.js'
+import { formatNumber, plural } from '../syntax/numbers.js'
+import { positionOf } from '../syntax/source.js'
 import type { CacheRules } from '../providers/types.js'
 import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
@@ -138,7 +138,7 @@ export function describeUnbroken({ before, after, changed, changes, tokens }: Sc
     : 'No change in the tools, the system text or the messages.'
 }
 
-function promptsOf(scopes: readonly ScopeComparison[]): Compiled[] {
+function promptsOf(scopes: readonly ScopeComparison[]): Rendered[] {
   return scopes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
 }
 

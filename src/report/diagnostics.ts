@@ -1,4 +1,4 @@
-import { tidy, type Diagnostic } from '../core/diagnostic.js'
+import { tidy, type Diagnostic } from '../syntax/diagnostic.js'
 import { githubAnnotations } from './github.js'
 import { toJson } from './json.js'
 import { prettyDiagnostics } from './pretty-diagnostics.js'

@@ -1,9 +1,9 @@
 import type { Breakdown, Row } from '../cache/breakdown.js'
-import type { Compiled } from '../cache/compiled.js'
-import type { PartName } from '../cache/segment.js'
-import { formatNumber, formatPercent, plural } from '../core/numbers.js'
-import { positionOf } from '../core/source.js'
-import type { Omission } from '../folder/omissions.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import type { PartName } from '../evaluate/segment.js'
+import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
+import { positionOf } from '../syntax/source.js'
+import type { Omission } from '../workspace/omissions.js'
 import type { CacheRules } from '../providers/types.js'
 import { assumptions, tokenizerName } from './assumptions.js'
 import { groupBy } from './comparison.js'
@@ -13,7 +13,7 @@ import { bar, clip, pad, visible, widthOf, wrap, type Style } from './terminal.j
 export interface Explanation extends Breakdown {
   /** The target, as reports show it. */
   path: string
-  compiled: Compiled
+  rendered: Rendered
   rules: CacheRules
   /** The leading tokens that each other scope has in common with this one. */
   shared: { scope: string; tokens: number }[]
@@ -22,8 +22,8 @@ export interface Explanation extends Breakdown {
 
 const BAR_WIDTH = 10
 
-function savingAssumptions({ saving, rules, compiled }: Explanation): string {
-  const fixed = compiled.request ? ', tools and system text stay the same' : ''
+function savingAssumptions({ saving, rules, rendered }: Explanation): string {
+  const fixed = rendered.request ? ', tools and system text stay the same' : ''
   return (
     `It assumes ${saving.requests} requests from a cold cache that does not expire${fixed}, writes at ` +
     `${rules.writePrice}× and reads at ${rules.readPrice}× the input price, and leaves the history out.`
@@ -140,7 +140,7 @@ function omissionLines({ omissions }: Explanation, { colors, width }: Style): st
 }
 
 export function prettyExplanation(explanation: Explanation, style: Style): string[] {
-  const { path, compiled, rules, total, lifetimes, shared } = explanation
+  const { path, rendered, rules, total, lifetimes, shared } = explanation
   const { colors, width } = style
   const facts: [label: string, text: string][] = []
   if (lifetimes) {
@@ -165,7 +165,7 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
   })
   facts.push(['Cache', savingSentences(explanation)])
 
-  const scope = shared.length > 0 || compiled.scope !== 'global' ? `, scope ${compiled.scope}` : ''
+  const scope = shared.length > 0 || rendered.scope !== 'global' ? `, scope ${rendered.scope}` : ''
   const size = `${rules.tokenizerExact ? '' : 'about '}${plural(total, 'token')}`
   return [
     ...wrap(
@@ -178,13 +178,13 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
     ...facts.flatMap(([label, text]) =>
       wrap(text, width - 10).map((line, index) => colors.bold(pad(index ? '' : label, 10)) + line),
     ),
-    ...assumptions(rules, [compiled], visible).flatMap(note => wrap(note, width).map(colors.dim)),
+    ...assumptions(rules, [rendered], visible).flatMap(note => wrap(note, width).map(colors.dim)),
     ...omissionLines(explanation, style),
   ]
 }
 
 export function explanationJson(explanation: Explanation): object {
-  const { compiled, rules, rows, total, lifetimes, saving, shared, omissions } = explanation
+  const { rendered, rules, rows, total, lifetimes, saving, shared, omissions } = explanation
   const list = (part: PartName): object[] =>
     rows
       .filter(row => row.part === part)
@@ -195,7 +195,7 @@ export function explanationJson(explanation: Explanation): object {
   const { provider, model, modelKnown, asOf, minTokens, readPrice, writePrice } = rules
   const { fraction, requests, ...reuse } = saving
   return {
-    scope: compiled.scope,
+    scope: rendered.scope,
     tokens: {
       tokenizer: tokenizerName(rules),
       exact: rules.tokenizerExact,
@@ -208,7 +208,7 @@ export function explanationJson(explanation: Explanation): object {
     tools: list('tools'),
     sections: list('system'),
     contexts: list('context'),
-    messages: compiled.request && list('messages'),
+    messages: rendered.request && list('messages'),
     cache: { provider, model, modelKnown, asOf, minTokens, ...reuse },
     saving:
       fraction === undefined
@@ -223,6 +223,6 @@ export function explanationJson(explanation: Explanation): object {
           },
     shared,
     omitted: omissions,
-    standIns: compiled.standIns,
+    standIns: rendered.standIns,
   }
 }

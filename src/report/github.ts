@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../core/diagnostic.js'
+import type { Diagnostic } from '../syntax/diagnostic.js'
 import { finish, visible } from './terminal.js'
 
 /** The runner decodes these, so a `%0A` in someone's text must not become a line of its own. */

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff'
 import type { SegmentChange } from '../cache/segment-changes.js'
-import type { Span } from '../core/source.js'
+import type { Span } from '../syntax/source.js'
 import type { Masks } from './masking.js'
 import { codePointLabel, visible } from './terminal.js'
 

@@ -1,6 +1,6 @@
 import type { ScopeComparison } from '../cache/comparison.js'
-import { formatNumber, formatPercent, plural } from '../core/numbers.js'
-import { positionOf } from '../core/source.js'
+import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
+import { positionOf } from '../syntax/source.js'
 import {
   describeReuse,
   describeSource,

@@ -1,7 +1,7 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import type { PrefixBreak } from '../cache/prefix-break.js'
-import { segmentAt, type Segment } from '../cache/segment.js'
-import { findCredentials, isOpaque, isSecretName } from '../folder/credentials.js'
+import { segmentAt, type Segment } from '../evaluate/segment.js'
+import { findCredentials, isOpaque, isSecretName } from '../secrets/credentials.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
@@ -12,7 +12,7 @@ type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 /** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
 function searchable({ before, after }: Break): string[] {
   return [before, after]
-    .flatMap(compiled => Object.entries(compiled?.assembly?.variables ?? {}))
+    .flatMap(rendered => Object.entries(rendered?.assembly?.variables ?? {}))
     .flatMap(([name, value]) =>
       typeof value === 'string' && isSecretName(name) && isOpaque(value) ? value : [],
     )
@@ -69,8 +69,8 @@ function oppositeRanges({ text }: Segment, other: Segment | undefined): Range[] 
 function segmentsAtBreak({ change, before, after }: Break): { segment?: Segment; within: number }[] {
   if (!change || change.part === 'model') return []
   const { part, offset } = change
-  return [before, after].map(compiled => {
-    const segments = compiled?.parts[part] ?? []
+  return [before, after].map(rendered => {
+    const segments = rendered?.parts[part] ?? []
     const { index, within } = segmentAt(segments, offset)
     return { segment: segments[index], within }
   })

@@ -1,5 +1,5 @@
 import type { PrefixBreak } from '../cache/prefix-break.js'
-import { formatPercent, plural } from '../core/numbers.js'
+import { formatPercent, plural } from '../syntax/numbers.js'
 import { describePlace, type ComparisonReport } from './comparison.js'
 import { breakBlocks, breakPoint, changeLines, spread } from './pretty-comparison.js'
 import { visible, wrap, type Style } from './terminal.js'

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../core/diagnostic.js'
-import { isOpaque, maskCredentials } from '../folder/credentials.js'
+import type { Diagnostic } from '../syntax/diagnostic.js'
+import { isOpaque, maskCredentials } from '../secrets/credentials.js'
 
 const LONG_RUN = /[\w+/=-]{32,}/g
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import type { TokenCounter } from '../core/token-counter.js'
+import type { TokenCounter } from './token-counter.js'
 import { Counter, type Tokenizer } from './counter.js'
 import { Encoder } from './encoder.js'
 import { Incremental } from './incremental.js'

@@ -1,4 +1,4 @@
-import type { TokenCounter, TokenDifference } from '../core/token-counter.js'
+import type { TokenCounter, TokenDifference } from './token-counter.js'
 
 /** A stretch of text that begins and ends between tokens. */
 export interface Run {

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs'
 // @ts-expect-error Its declarations re-export the decoders without a file extension, which `nodenext` rejects.
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
-import { fail } from '../core/diagnostic.js'
-import { BUILT_IN_TOKENIZERS } from '../core/options.js'
-import type { TokenCounter } from '../core/token-counter.js'
+import { fail } from '../syntax/diagnostic.js'
+import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import type { TokenCounter } from './token-counter.js'
 import { Counter, type Run, type Tokenizer } from './counter.js'
 
 const MAX_MIB = 64

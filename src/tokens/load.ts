@@ -1,5 +1,5 @@
-import { BUILT_IN_TOKENIZERS } from '../core/options.js'
-import type { TokenCounter } from '../core/token-counter.js'
+import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import type { TokenCounter } from './token-counter.js'
 
 /**
  * `tokenizer` is a built-in name, or the path of a Hugging Face `tokenizer.json`. Callers may be handed the

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, watch } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { planImport } from '../../src/folder/import/plan.js'
+import { planImport } from '../../src/import/plan.js'
 import { loadPrompts, renderPrompt } from '../../src/index.js'
 import { BIN, project, ROOT, run, write } from '../helpers.js'
 

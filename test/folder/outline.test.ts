@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { headingsOf } from '../../src/folder/outline.js'
+import { headingsOf } from '../../src/syntax/outline.js'
 
 test('a heading has the offset of its line, its level and its title, whatever the line ends', () => {
   expect(headingsOf('# One\r\n\r\nTwo\nlines\n---\n  ### Three ###')).toEqual([

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { findCredentials } from '../../src/folder/credentials.js'
+import { findCredentials } from '../../src/secrets/credentials.js'
 import { run, section } from '../helpers.js'
 import { folder, lint, lintIn, noise } from './helpers.js'
 

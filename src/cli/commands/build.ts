@@ -1,13 +1,13 @@
 import { commonPrefix } from '../../cache/first-change.js'
-import { error, fail, hasErrors, note, type Diagnostic } from '../../core/diagnostic.js'
-import { displayPath } from '../../folder/reader.js'
+import { error, fail, hasErrors, note, type Diagnostic } from '../../syntax/diagnostic.js'
+import { displayPath } from '../../host/reader.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
 import { print } from '../io.js'
 import { leftovers } from '../leftovers.js'
 import { buildOutputs, checkOutputFlags } from '../outputs.js'
 import { unusedValues } from '../unused-values.js'
-import type { OutputFile } from '../write-files.js'
+import type { OutputFile } from '../../host/write-files.js'
 
 export interface BuildFlags extends InputFlags, OutputFlags {
   check?: boolean
@@ -39,7 +39,7 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
   problems.push(...unusedValues(flags, [target]))
   if (!toFiles) return print('stdout', outputs[0]!.text)
 
-  const { currentBytes, writeFiles } = await import('../write-files.js')
+  const { currentBytes, writeFiles } = await import('../../host/write-files.js')
   const files = outputs as OutputFile[]
   if (flags.check)
     note(

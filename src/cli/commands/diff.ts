@@ -1,7 +1,7 @@
 import type { ScopeComparison } from '../../cache/comparison.js'
-import { error, fail, hasErrors, type Diagnostic } from '../../core/diagnostic.js'
-import { formatNumber } from '../../core/numbers.js'
-import { GLOBAL } from '../../core/scope.js'
+import { error, fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
+import { formatNumber } from '../../syntax/numbers.js'
+import { GLOBAL } from '../../program/scope.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { toJson } from '../../report/json.js'
 import { markdownComparison } from '../../report/markdown-comparison.js'
@@ -91,7 +91,7 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
   if (flags.beforeScope !== undefined) {
     before.label += ` (${flags.beforeScope})`
     after.label += ` (${scope})`
-    before.scopes = new Map([...before.scopes.values()].map(compiled => [scope!, compiled]))
+    before.scopes = new Map([...before.scopes.values()].map(rendered => [scope!, rendered]))
   } else if (flags.beforeVars) before.label += ` (${flags.beforeVars.join(', ')})`
   const report = await compareVersions(before, after)
   problems.push(...unusedValues(flags, [after.target!, ...(before.target ? [before.target] : [])]))

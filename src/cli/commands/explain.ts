@@ -1,7 +1,7 @@
 import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
-import { hasErrors, type Diagnostic } from '../../core/diagnostic.js'
-import { omissionsOf } from '../../folder/omissions.js'
+import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
+import { omissionsOf } from '../../workspace/omissions.js'
 import { cacheRules } from '../../providers/rules.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
@@ -18,15 +18,15 @@ export interface ExplainFlags extends InputFlags {
 
 /** A text's headings name the rows of the table, which may show no credential. */
 async function maskedOutline(): Promise<Outline> {
-  const { headingsOf } = await import('../../folder/outline.js')
-  const { maskCredentials } = await import('../../folder/credentials.js')
+  const { headingsOf } = await import('../../syntax/outline.js')
+  const { maskCredentials } = await import('../../secrets/credentials.js')
   return text => headingsOf(text).map(heading => ({ ...heading, title: maskCredentials(heading.title) }))
 }
 
 export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {
   const target = await openInput(path, flags, problems)
   const found: Diagnostic[] = []
-  const compiled = await target.compile(flags.scope ?? target.scopes[0]!, { standIns: true }, found)
+  const rendered = await target.compile(flags.scope ?? target.scopes[0]!, { standIns: true }, found)
   // A prompt over its budget is just the one whose tokens need explaining.
   for (const problem of found)
     problems.push(problem.code === 'budget-exceeded' ? { ...problem, severity: 'warning' } : problem)
@@ -36,23 +36,23 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   const rules = cacheRules(target.options)
   const counter = await loadCounter(rules.tokenizer)
   const shared: Explanation['shared'] = []
-  for (const scope of target.scopes.filter(name => name !== compiled.scope)) {
+  for (const scope of target.scopes.filter(name => name !== rendered.scope)) {
     const broken: Diagnostic[] = []
     const other = await target.compile(scope, { standIns: true }, broken)
     if (hasErrors(broken)) continue
     shared.push({
       scope,
-      tokens: comparePrefix({ scope, before: other, after: compiled }, { rules, counter }).tokens.shared,
+      tokens: comparePrefix({ scope, before: other, after: rendered }, { rules, counter }).tokens.shared,
     })
   }
 
   const isLone = target.kind === 'section' || target.kind === 'text'
   const outline = isLone ? await maskedOutline() : undefined
-  const omissions = target.folder ? omissionsOf(target.folder, compiled) : []
+  const omissions = target.folder ? omissionsOf(target.folder, rendered) : []
   const explanation = {
-    ...breakDown(compiled, rules, counter, outline),
+    ...breakDown(rendered, rules, counter, outline),
     path: target.path,
-    compiled,
+    rendered,
     rules,
     shared,
     omissions,

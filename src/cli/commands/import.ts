@@ -1,10 +1,10 @@
-import { fail, type Diagnostic } from '../../core/diagnostic.js'
-import { formatNumber, plural } from '../../core/numbers.js'
-import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../../core/template.js'
-import { planImport, type ImportPlan } from '../../folder/import/plan.js'
+import { fail, type Diagnostic } from '../../syntax/diagnostic.js'
+import { formatNumber, plural } from '../../syntax/numbers.js'
+import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../../syntax/template.js'
+import { planImport, type ImportPlan } from '../../import/plan.js'
 import { finish, visible, wrap, type Style } from '../../report/terminal.js'
 import { print, styleOf } from '../io.js'
-import { writeNewFolder } from '../new-folder.js'
+import { writeNewFolder } from '../../host/new-folder.js'
 import { shellWord } from '../shell-word.js'
 
 export interface ImportFlags {

@@ -1,6 +1,6 @@
 import { finish } from '../../report/terminal.js'
 import { print, styleOf } from '../io.js'
-import { writeNewFolder } from '../new-folder.js'
+import { writeNewFolder } from '../../host/new-folder.js'
 import { shellWord } from '../shell-word.js'
 
 const STARTER: [name: string, purpose: string, text: string][] = [

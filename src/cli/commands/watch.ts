@@ -1,11 +1,18 @@
 import { resolve } from 'node:path'
 import { comparePrefix } from '../../cache/comparison.js'
-import { diagnosticsOf, fail, hasErrors, note, PromptError, type Diagnostic } from '../../core/diagnostic.js'
-import { BUILT_IN_TOKENIZERS } from '../../core/options.js'
-import { SECTION_EXTENSION } from '../../folder/listing.js'
-import { displayPath } from '../../folder/reader.js'
-import type { InputChange, TrackedReader } from '../../folder/tracked-reader.js'
-import { watchInputs } from '../../folder/watcher.js'
+import {
+  diagnosticsOf,
+  fail,
+  hasErrors,
+  note,
+  PromptError,
+  type Diagnostic,
+} from '../../syntax/diagnostic.js'
+import { BUILT_IN_TOKENIZERS } from '../../providers/options.js'
+import { SECTION_EXTENSION } from '../../host/listing.js'
+import { displayPath } from '../../host/reader.js'
+import type { InputChange, TrackedReader } from '../../host/tracked-reader.js'
+import { watchInputs } from '../../host/watcher.js'
 import { cacheRules } from '../../providers/rules.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { plainDiagnostics } from '../../report/diagnostics.js'
@@ -29,7 +36,7 @@ import {
   yardstickFor,
   type Version,
 } from '../versions.js'
-import { writeFiles, type OutputFile } from '../write-files.js'
+import { writeFiles, type OutputFile } from '../../host/write-files.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string

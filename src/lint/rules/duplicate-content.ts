@@ -1,6 +1,6 @@
-import type { Segment } from '../../cache/segment.js'
-import type { Entry } from '../../core/entry.js'
-import { mention } from '../../core/source.js'
+import type { Segment } from '../../evaluate/segment.js'
+import type { Entry } from '../../program/entry.js'
+import { mention } from '../../syntax/source.js'
 import { hasCondition } from '../candidates.js'
 import { linesOf, MOST_IN_PASSAGE } from '../passages.js'
 import type { Passage, Rule, ScopeView } from '../rule.js'
@@ -30,9 +30,9 @@ function* windowsOf(text: string): Generator<[window: string, offset: number]> {
 }
 
 /** The sections in the prompt now, and then those that a condition would add to it. */
-function sectionsOf({ compiled, candidates }: ScopeView): { on: Entry[]; off: Entry[] } {
+function sectionsOf({ rendered, candidates }: ScopeView): { on: Entry[]; off: Entry[] } {
   const entryOf = ({ section }: Segment): Entry | [] => section?.place?.entry ?? []
-  const on = [...compiled.parts.system, ...compiled.parts.context].flatMap(entryOf)
+  const on = [...rendered.parts.system, ...rendered.parts.context].flatMap(entryOf)
   const isOn = new Set(on)
   const off = candidates.filter(({ entry, obstacle }) => !obstacle && hasCondition(entry) && !isOn.has(entry))
   return { on, off: off.map(({ entry }) => entry).filter(entry => !entry.complete) }

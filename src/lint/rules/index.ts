@@ -1,4 +1,4 @@
-import type { RuleName } from '../../folder/rule-names.js'
+import type { RuleName } from '../../program/rule-names.js'
 import type { Rule } from '../rule.js'
 import { duplicateContent } from './duplicate-content.js'
 import { invalidToolName } from './invalid-tool-name.js'

@@ -1,4 +1,4 @@
-import type { Variable } from '../../core/variable.js'
+import type { Variable } from '../../program/variable.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 

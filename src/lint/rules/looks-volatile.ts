@@ -1,5 +1,5 @@
-import { declaredLifetime } from '../../cache/lifetime.js'
-import type { Variable } from '../../core/variable.js'
+import { declaredLifetime } from '../../evaluate/lifetime.js'
+import type { Variable } from '../../program/variable.js'
 import { linesOf } from '../passages.js'
 import type { Rule } from '../rule.js'
 
@@ -53,9 +53,9 @@ export const looksVolatile: Rule = ({ target, report }) => {
       return report({ at, entry, message })
     },
 
-    async scope({ compiled, cost }) {
+    async scope({ rendered, cost }) {
       if (target.folder) return
-      for (const [index, segment] of compiled.parts.system.entries()) {
+      for (const [index, segment] of rendered.parts.system.entries()) {
         // Only a request hides which text is literal.
         if (target.kind === 'saved' && segment.changes !== 'conversation') continue
         const found = findInText(segment.text)

@@ -1,6 +1,6 @@
-import { blockEnds, partOrder, type Compiled } from '../../cache/compiled.js'
-import type { Segment } from '../../cache/segment.js'
-import { formatNumber } from '../../core/numbers.js'
+import { blockEnds, partOrder, type Rendered } from '../../evaluate/rendered.js'
+import type { Segment } from '../../evaluate/segment.js'
+import { formatNumber } from '../../syntax/numbers.js'
 import type { CacheRules } from '../../providers/types.js'
 import type { Finding, Rule } from '../rule.js'
 
@@ -8,11 +8,11 @@ import type { Finding, Rule } from '../rule.js'
 const LONGEST_TOKEN = 128
 
 /** Up to a captured request's last marker, or else up to the first text that changes. One list for each part. */
-function stablePrefix(compiled: Compiled, rules: CacheRules): (readonly Segment[])[] {
-  const marked = compiled.request && blockEnds(compiled, rules).findLast(({ marker }) => marker)
+function stablePrefix(rendered: Rendered, rules: CacheRules): (readonly Segment[])[] {
+  const marked = rendered.request && blockEnds(rendered, rules).findLast(({ marker }) => marker)
   const prefix: (readonly Segment[])[] = []
   for (const part of marked ? partOrder(rules) : rules.order) {
-    const segments = compiled.parts[part]
+    const segments = rendered.parts[part]
     const changing = marked ? -1 : segments.findIndex(segment => segment.prefix !== 'never')
     const end = part === marked?.part ? marked.end : changing
     prefix.push(end < 0 ? segments : segments.slice(0, end))
@@ -24,20 +24,20 @@ function stablePrefix(compiled: Compiled, rules: CacheRules): (readonly Segment[
 export const prefixBelowMinimum: Rule = ({ target, report }) => {
   const short: (Finding & { message: string; scope: string })[] = []
   return {
-    async scope({ compiled, cost, broken }) {
+    async scope({ rendered, cost, broken }) {
       const { model, modelKnown, minTokens, provider } = cost.rules
-      const [first] = compiled.parts.system.length > 0 ? compiled.parts.system : compiled.parts.tools
+      const [first] = rendered.parts.system.length > 0 ? rendered.parts.system : rendered.parts.tools
       const entry = first?.section?.place?.entry
       if (!model || !minTokens || !first || broken || entry?.lintIgnore.includes('prefix-below-minimum'))
         return
-      const prefix = stablePrefix(compiled, cost.rules)
+      const prefix = stablePrefix(rendered, cost.rules)
       if (prefix.flat().reduce((sum, { text }) => sum + text.length, 0) >= minTokens * LONGEST_TOKEN) return
       let tokens = 0
       for (const segments of prefix) tokens += await cost.count(segments)
       if (tokens >= minTokens) return
 
       const settings = target.folder?.settings
-      const setting = settings?.model === model ? settings.locate?.('model') : compiled.request?.model?.at
+      const setting = settings?.model === model ? settings.locate?.('model') : rendered.request?.model?.at
       const who = modelKnown
         ? model
         : `${provider} (whose current rules stand in for the unknown model ${model})`
@@ -45,7 +45,7 @@ export const prefixBelowMinimum: Rule = ({ target, report }) => {
         `The stable prefix is ${cost.figure(tokens)}, but ${who} caches no prefix under ` +
         `${formatNumber(minTokens)}, so it is not cached on its own. ` +
         'Put all stable text before what changes, or turn this rule off if the prompt is meant to be short.'
-      short.push({ at: setting ?? first.trace(0).at, message, scope: compiled.scope })
+      short.push({ at: setting ?? first.trace(0).at, message, scope: rendered.scope })
     },
 
     async end() {

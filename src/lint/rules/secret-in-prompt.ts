@@ -1,6 +1,6 @@
-import { mention } from '../../core/source.js'
-import type { Variable } from '../../core/variable.js'
-import { findCredentials, isOpaque, isSecretName, type Credential } from '../../folder/credentials.js'
+import { mention } from '../../syntax/source.js'
+import type { Variable } from '../../program/variable.js'
+import { findCredentials, isOpaque, isSecretName, type Credential } from '../../secrets/credentials.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 

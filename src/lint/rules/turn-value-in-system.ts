@@ -1,4 +1,4 @@
-import { declaredLifetime } from '../../cache/lifetime.js'
+import { declaredLifetime } from '../../evaluate/lifetime.js'
 import type { Rule } from '../rule.js'
 
 const CURE = 'Move it to a section with "kind: context".'
@@ -14,9 +14,9 @@ export const turnValueInSystem: Rule = ({ target, report }) => ({
     return report({ at, entry, message })
   },
 
-  async scope({ compiled, cost }) {
+  async scope({ rendered, cost }) {
     if (target.kind !== 'saved') return
-    for (const [index, segment] of compiled.parts.system.entries()) {
+    for (const [index, segment] of rendered.parts.system.entries()) {
       if (segment.changes !== 'turn') continue
       const message = async (): Promise<string> =>
         `The section "${segment.name}" was built with a turn value or "cacheable: false", so each change costs a ` +

@@ -1,5 +1,5 @@
-import { keySpan, type Entry } from '../../core/entry.js'
-import type { SectionInput } from '../../core/types.js'
+import { keySpan, type Entry } from '../../program/entry.js'
+import type { SectionInput } from '../../evaluate/types.js'
 import type { Obstacle, Rule } from '../rule.js'
 
 type Reason = Obstacle | 'empty'

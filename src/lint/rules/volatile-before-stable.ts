@@ -1,9 +1,9 @@
-import { declaredLifetime } from '../../cache/lifetime.js'
-import { keySpan, type Entry } from '../../core/entry.js'
-import { formatNumber } from '../../core/numbers.js'
-import type { Lifetime } from '../../core/options.js'
-import type { Plan } from '../../core/plan.js'
-import type { Span } from '../../core/source.js'
+import { declaredLifetime } from '../../evaluate/lifetime.js'
+import { keySpan, type Entry } from '../../program/entry.js'
+import { formatNumber } from '../../syntax/numbers.js'
+import type { Lifetime } from '../../program/options.js'
+import type { Plan } from '../../evaluate/plan.js'
+import type { Span } from '../../syntax/source.js'
 import { templateIn, usesOf } from '../candidates.js'
 import type { Rule, ScopeView } from '../rule.js'
 
@@ -20,8 +20,8 @@ interface Culprit {
   next: number
 }
 
-function inSavedBuild({ compiled }: ScopeView): Culprit[] {
-  const { system } = compiled.parts
+function inSavedBuild({ rendered }: ScopeView): Culprit[] {
+  const { system } = rendered.parts
   return system.flatMap((segment, index) => {
     if (segment.changes === 'never' || system[index + 1]?.changes !== 'never') return []
     const subject = `The section "${segment.name}" changes every ${segment.changes}`
@@ -35,7 +35,7 @@ function lifetimeOf(name: string, plan: Plan): Lifetime | undefined {
   return declaredLifetime({ plan }, name) ?? (isRunTime ? 'conversation' : undefined)
 }
 
-function inFolder({ candidates, plan, cost, compiled }: ScopeView, done: ReadonlySet<unknown>): Culprit[] {
+function inFolder({ candidates, plan, cost, rendered }: ScopeView, done: ReadonlySet<unknown>): Culprit[] {
   return candidates.flatMap((candidate): Culprit[] => {
     const { entry, obstacle } = candidate
     if (obstacle || entry.kind !== 'section') return []
@@ -43,7 +43,7 @@ function inFolder({ candidates, plan, cost, compiled }: ScopeView, done: Readonl
     if ((entry.cacheable && !use) || done.has(entry) || entry.lintIgnore.includes('volatile-before-stable'))
       return []
     const index = cost.indexOf(candidate)
-    const { system } = compiled.parts
+    const { system } = rendered.parts
     const next = entry.complete ? system.length : system[index]?.name === entry.name ? index + 1 : index
     if (!entry.cacheable)
       return [
@@ -62,12 +62,12 @@ export const volatileBeforeStable: Rule = ({ report }) => {
   const done = new Set<unknown>()
   return {
     async scope(view) {
-      const { cost, compiled } = view
+      const { cost, rendered } = view
       const culprits = view.plan ? inFolder(view, done) : inSavedBuild(view)
       if (culprits.length === 0) return
       // No token is shorter than a byte. Under half the threshold in the section and half after it needs no tokenizer.
       let bytes = 0
-      const lastLong = compiled.parts.system.findLastIndex(
+      const lastLong = rendered.parts.system.findLastIndex(
         ({ changes, lead, text }) =>
           changes === 'never' && (bytes += Buffer.byteLength(lead + text)) >= LEAST_TOKENS / 2,
       )

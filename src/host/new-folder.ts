@@ -1,0 +1,95 @@
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { fail } from '../syntax/diagnostic.js'
+import { displayPath, pathError } from './reader.js'
+import { deferSignals, inherit, realLocation, temporaryBeside } from './write-files.js'
+
+type Files = ReadonlyMap<string, string>
+
+/** One name for every run, so that making it is also a lock. */
+const STAGE_INSIDE = '.dsh-prompt-new.tmp'
+
+function refuse(path: string, state: string): never {
+  return fail(
+    'unwritable-path',
+    `${displayPath(path)} ${state}, and nothing is overwritten. Name a new folder.`,
+  )
+}
+
+/** The hidden names in a folder, which may hold nothing else. */
+function checkEmpty(real: string): string[] {
+  const names = readdirSync(real)
+  return names.some(name => name[0] !== '.') ? refuse(real, 'is not empty') : names
+}
+
+/** Writes the files to the new folder `stage`, for `publish` to move into place. */
+function withStaged(stage: string, files: Files, publish: () => void): void {
+  mkdirSync(stage)
+  try {
+    for (const [name, text] of files) writeFileSync(join(stage, name), text, { flag: 'wx' })
+    publish()
+  } finally {
+    rmSync(stage, { recursive: true, force: true })
+  }
+}
+
+/** One rename makes the whole folder appear. */
+function writeBeside(real: string, files: Files, existing: Stats | undefined): void {
+  mkdirSync(dirname(real), { recursive: true })
+  const stage = temporaryBeside(real)
+  withStaged(stage, files, () => {
+    if (existing) {
+      inherit(stage, existing)
+      rmdirSync(real)
+    }
+    renameSync(stage, real)
+  })
+}
+
+function writeInside(real: string, files: Files): void {
+  const stage = join(real, STAGE_INSIDE)
+  try {
+    withStaged(stage, files, () => {
+      checkEmpty(real)
+      for (const name of files.keys()) renameSync(join(stage, name), join(real, name))
+    })
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== 'EEXIST') throw cause
+    fail('unwritable-path', `Another run is writing there. If none is, delete ${displayPath(stage)}.`)
+  }
+}
+
+/** Not a folder that a shell stands in, a mount point, or one whose parent is locked. */
+function canBeSwapped(real: string, { dev }: Stats): boolean {
+  try {
+    accessSync(dirname(real), constants.W_OK)
+  } catch {
+    return false
+  }
+  return real !== realLocation(resolve()) && dev === statSync(dirname(real)).dev
+}
+
+/** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
+export function writeNewFolder(path: string, files: Files): void {
+  deferSignals()
+  try {
+    const real = realLocation(resolve(path))
+    const existing = statSync(real, { throwIfNoEntry: false })
+    if (existing && !existing.isDirectory()) refuse(real, 'is a file')
+    if (existing && (checkEmpty(real).length > 0 || !canBeSwapped(real, existing))) writeInside(real, files)
+    else writeBeside(real, files, existing)
+  } catch (cause) {
+    throw pathError('write', resolve(path), cause)
+  }
+}

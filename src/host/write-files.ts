@@ -1,0 +1,106 @@
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { disk, pathError } from './reader.js'
+
+export interface OutputFile {
+  /** Absolute. */
+  path: string
+  text: string
+}
+
+/** Names for a descriptor that is already open. Replacing the file behind one would lose what it holds. */
+const DESCRIPTOR = /^\/(?:dev\/std(out|err)|(?:dev|proc\/self)\/fd\/(\d+))$/
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
+
+/** Node runs a signal's handler only between turns, so with one installed a synchronous write always finishes. */
+export function deferSignals(): void {
+  for (const [signal, status] of Object.entries(SIGNALS))
+    if (process.listenerCount(signal) === 0) process.on(signal, () => process.exit(status))
+}
+
+/** Where a write to `path` would land, once links are followed, even to something that does not exist yet. */
+export function realLocation(path: string): string {
+  const found = disk.resolve(path)
+  if (found) return found.path
+  const folder = realLocation(dirname(path))
+  const real = join(folder, basename(path))
+  const isLink = disk.resolve(folder)?.kind === 'directory' && lstatSync(real, { throwIfNoEntry: false })
+  return isLink ? realLocation(resolve(folder, readlinkSync(real))) : real
+}
+
+/** A hidden name in the same folder as `real`, from which a rename is atomic. */
+export function temporaryBeside(real: string): string {
+  return join(dirname(real), `.dsh-prompt-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`)
+}
+
+/** Gives a replacement the mode of the original and, where this process may, its owner. */
+export function inherit(path: string, { mode, uid, gid }: Stats): void {
+  if (process.getuid?.() === 0) chownSync(path, uid, gid)
+  chmodSync(path, mode)
+}
+
+/** A regular file's bytes, if there is one. Unlike an input, it may be of any size. */
+export function currentBytes(path: string): Buffer | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined
+  } catch (cause) {
+    throw pathError('read', path, cause)
+  }
+}
+
+/** What to write straight to, when `path` is no file that could be replaced. A folder then fails with the right reason. */
+function streamAt(path: string, existing: Stats | undefined): string | number | undefined {
+  if (existing && !existing.isFile()) return path
+  const [, name, number] = DESCRIPTOR.exec(path) ?? []
+  return name ? (name === 'out' ? 1 : 2) : number === undefined ? undefined : Number(number)
+}
+
+/**
+ * Writes the files that differ. All are staged beside their places before any is renamed into place, so a full
+ * disk or a kill leaves none half-written.
+ */
+export function writeFiles(files: readonly OutputFile[]): void {
+  const staged: { temporary: string; real: string }[] = []
+  let current = ''
+  try {
+    for (const { path, text } of files) {
+      current = path
+      const existing = statSync(path, { throwIfNoEntry: false })
+      const stream = streamAt(path, existing)
+      if (stream !== undefined) {
+        writeFileSync(stream, text)
+        continue
+      }
+      if (currentBytes(path)?.equals(Buffer.from(text))) continue
+      deferSignals()
+      const real = realLocation(path)
+      if (existing) accessSync(real, constants.W_OK)
+      mkdirSync(dirname(real), { recursive: true })
+      const temporary = temporaryBeside(real)
+      staged.push({ temporary, real })
+      writeFileSync(temporary, text, { flag: 'wx', flush: true, mode: existing?.mode })
+      if (existing) inherit(temporary, existing)
+    }
+    // One output's folder may have taken another's name.
+    for (const { real } of staged)
+      if (disk.resolve(real)?.kind === 'directory') throw pathError('write', real, { code: 'EISDIR' })
+    for (const { temporary, real } of staged) renameSync(temporary, (current = real))
+  } catch (cause) {
+    for (const { temporary } of staged) rmSync(temporary, { force: true })
+    throw pathError('write', current, cause)
+  }
+}

@@ -1,0 +1,69 @@
+// JavaScript passes over a misspelt option in silence, and `onlyTool` would then give an agent every tool.
+import { fail } from '../syntax/diagnostic.js'
+import type { Budget, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
+import type { CacheOptions, ProviderOptions } from '../providers/options.js'
+import { nearest, suggest } from '../syntax/suggest.js'
+
+/** Every key of a type, so that the compiler keeps a list of them complete. */
+export type Keys<T> = Readonly<Record<keyof T, true>>
+
+export const PROVIDER_KEYS: Keys<ProviderOptions> = {
+  provider: true,
+  model: true,
+  tokenizer: true,
+  cache: true,
+}
+export const BUDGET_KEYS: Keys<Budget> = { maxTokens: true, maxBytes: true }
+const CACHE_KEYS: Keys<CacheOptions> = {
+  ttl: true,
+  markers: true,
+  minTokens: true,
+  readPrice: true,
+  writePrice: true,
+}
+const SCOPE_KEYS: Keys<ScopeOptions> = { onlyTools: true, hideTools: true, context: true, ...BUDGET_KEYS }
+const VARIABLE_KEYS: Keys<VariableDeclaration> = { changes: true, example: true, description: true }
+const REGISTRY_KEYS: Keys<Omit<SystemPromptOptions, 'locate'>> = {
+  ...PROVIDER_KEYS,
+  ...BUDGET_KEYS,
+  toolOrder: true,
+  contextHeader: true,
+  variables: true,
+  scopes: true,
+}
+
+function refuse(owner: string, key: string, known: readonly string[], hint: string = ''): never {
+  return fail('unknown-option', `${owner} has no option "${key}". ${suggest(key, known)} ${hint}`.trimEnd())
+}
+
+/** Refuses any other key. `owner` names what takes the object, and `hint` says where else an option may belong. */
+export function checkKeys(owner: string, given: object | undefined, known: object, hint?: string): void {
+  for (const [key, value] of Object.entries(given ?? {})) {
+    if (value !== undefined && !Object.hasOwn(known, key)) refuse(owner, key, Object.keys(known), hint)
+    if (key === 'cache') checkKeys('"cache"', value, CACHE_KEYS)
+  }
+}
+
+/** For an object that may have fields of the caller's own: refuses a key one slip from one of ours that is not set. */
+export function slipChecker(owner: string, known: readonly string[]): (given: object) => void {
+  const innocent = new Set(known)
+  return given => {
+    const fields = given as Record<string, unknown>
+    for (const key in fields) {
+      if (innocent.has(key)) continue
+      const likely = nearest(key, known, 1)
+      // A `score` of 3 is not a misspelt `scope`.
+      if (likely && fields[likely] === undefined && (likely !== 'scope' || typeof fields[key] !== 'number'))
+        refuse(owner, key, [likely])
+      if (!likely && innocent.size < 1000) innocent.add(key)
+    }
+  }
+}
+
+export function checkRegistryKeys(options: SystemPromptOptions): void {
+  checkKeys('SystemPrompt', { ...options, locate: undefined }, REGISTRY_KEYS)
+  for (const [name, scope] of Object.entries(options.scopes ?? {}))
+    checkKeys(`The scope "${name}"`, scope, SCOPE_KEYS)
+  for (const [name, variable] of Object.entries(options.variables ?? {}))
+    checkKeys(`The variable "${name}"`, variable, VARIABLE_KEYS)
+}

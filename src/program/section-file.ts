@@ -1,0 +1,163 @@
+import { attempt, fail, type Diagnostic } from '../syntax/diagnostic.js'
+import { SECTION_KEYS } from './entry.js'
+import { BANDS, isBand } from './order.js'
+import { GLOBAL, scopeName } from './scope.js'
+import type { Source, Span } from '../syntax/source.js'
+import { nearest, suggest } from '../syntax/suggest.js'
+import type { Condition, SectionInput } from '../evaluate/types.js'
+import { findFence, readFrontmatter, skipBlankLines, type YamlNode } from '../syntax/frontmatter.js'
+import { SECTION_EXTENSION } from '../host/listing.js'
+import { RULE_NAMES } from './rule-names.js'
+
+type Key = (typeof SECTION_KEYS)[number]
+export type SectionFile = SectionInput &
+  Required<Pick<SectionInput, 'origin'>> & { text: string; scope?: string[] }
+
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+const KEYS = new Map<string, Key>(SECTION_KEYS.map(key => [key.toLowerCase(), key]))
+
+function reject(node: YamlNode, message: string): never {
+  return fail('invalid-frontmatter', message, node.at)
+}
+
+function text(node: YamlNode, key: string): string {
+  if (node.type === 'text') return node.text
+  return reject(node, `"${key}" takes plain text here. If it starts with "*", "[" or "{", put it in quotes.`)
+}
+
+function oneOf<T extends string>(node: YamlNode, key: string, word: string, choices: readonly T[]): T {
+  if (choices.includes(word as T)) return word as T
+  return reject(node, `"${key}" cannot be "${word}". ${suggest(word, choices)}`)
+}
+
+function flag(node: YamlNode, key: string): boolean {
+  const word = text(node, key).trim()
+  if (/^(true|yes|on|1|false|no|off|0)$/i.test(word)) return /^(true|yes|on|1)$/i.test(word)
+  return reject(node, `"${key}" is true or false.`)
+}
+
+function number(node: YamlNode, key: string, alternative = ''): number {
+  const word = text(node, key).trim()
+  if (NUMBER.test(word) && Number.isFinite(Number(word))) return Number(word)
+  return reject(node, `"${key}" must be a finite number${alternative || '.'}`)
+}
+
+/** A YAML list, or one text with commas. */
+function list(node: YamlNode, key: string): string[] {
+  const words = (node.type === 'list' ? node.items : [node]).flatMap(item => text(item, key).split(','))
+  return words.map(word => word.trim()).filter(word => word !== '')
+}
+
+function pairs(items: readonly YamlNode[]): [key: YamlNode, value: YamlNode][] {
+  const found: [YamlNode, YamlNode][] = []
+  for (let index = 0; index < items.length; index += 2) found.push([items[index]!, items[index + 1]!])
+  return found
+}
+
+function isQuoted({ at }: YamlNode): boolean {
+  return /["']/.test(at.source.text[at.offset - 1]!)
+}
+
+function condition(node: YamlNode, key: string): Condition {
+  if (node.type === 'text') return node.text.trim()
+  if (node.type !== 'map' || node.items[0]?.type !== 'text') {
+    reject(
+      node,
+      `Write a variable's bare name, as in "${key}: verbose", or values, as in "${key}: {env: [prod, stage]}".`,
+    )
+  }
+  const tests = new Map<string, string[]>()
+  for (const [name, wanted] of pairs(node.items)) {
+    const variable = text(name, key)
+    if (tests.has(variable)) reject(name, `"${variable}" is repeated. List its values as [a, b].`)
+    if (wanted.type === 'text' && wanted.at === name.at) {
+      reject(
+        name,
+        `"${variable}" has no value here. Write "${key}: {name: [a, b]}", with a space after the colon.`,
+      )
+    }
+    if (wanted.type === 'text' && wanted.text.includes(',') && !isQuoted(wanted)) {
+      reject(
+        wanted,
+        `Write several values as "${variable}: [a, b]", or put one that holds a comma in quotes.`,
+      )
+    }
+    tests.set(
+      variable,
+      (wanted.type === 'list' ? wanted.items : [wanted]).map(item => text(item, key)),
+    )
+  }
+  return Object.fromEntries(tests)
+}
+
+const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionInput[K] } = {
+  name: (node, key) => text(node, key).trim(),
+  order(node, key) {
+    const word = text(node, key).trim().toLowerCase()
+    if (isBand(word)) return word
+    return number(node, key, NUMBER.test(word) ? '' : ` or a band. ${suggest(word, Object.keys(BANDS))}`)
+  },
+  scope: (node, key) => list(node, key).map(name => scopeName(name.normalize(), GLOBAL, node.at)),
+  complete: flag,
+  kind: (node, key) =>
+    oneOf(node, key, text(node, key).trim().toLowerCase(), ['section', 'context'] as const),
+  interpolate: flag,
+  when: condition,
+  unless: condition,
+  requires: list,
+  cacheable: flag,
+  priority: number,
+  description: node => (node.type === 'text' ? node.text : undefined),
+  lintIgnore: (node, key) => list(node, key).map(rule => oneOf(node, key, rule, RULE_NAMES)),
+}
+
+const nearKeys = new Map<string, string | undefined>()
+
+/** The key of ours that another key is one slip from. Folders repeat their foreign keys, so it is remembered. */
+function nearKey(word: string): string | undefined {
+  if (nearKeys.size > 1000) nearKeys.clear()
+  if (!nearKeys.has(word)) nearKeys.set(word, nearest(word, SECTION_KEYS, 1) ?? KEYS.get(word.split(':')[0]!))
+  return nearKeys.get(word)
+}
+
+/** The leading folders of `path` that spell one of the scopes, if any do. */
+function scopeFolder(path: string, scopes: readonly string[]): string {
+  const folders = scopes.map(scope => `${scope}/`).sort((a, b) => b.length - a.length)
+  return folders.find(folder => path.slice(0, folder.length).toLowerCase() === folder.toLowerCase()) ?? ''
+}
+
+function nameFromPath(path: string, scopes: readonly string[]): string {
+  // macOS may hand back decomposed names.
+  const stem = path.normalize().replace(SECTION_EXTENSION, '')
+  return stem.slice(scopeFolder(stem, scopes).length)
+}
+
+/** Reads a section file. A key that is wrong goes to `problems` and is left unset, so that the rest is still checked. */
+export function readSectionFile(source: Source, path: string, problems: Diagnostic[]): SectionFile {
+  const fence = findFence(source)
+  const fields: Partial<Record<Key, unknown>> = {}
+  const keys: Partial<Record<Key, Span>> = {}
+  const seen = new Set<string>()
+  for (const [keyNode, value] of pairs(fence ? readFrontmatter(source, fence) : [])) {
+    attempt(problems, () => {
+      const word = keyNode.type === 'text' ? keyNode.text : reject(keyNode, 'A key must be a plain word.')
+      const key = KEYS.get(word.toLowerCase())
+      if (seen.has(key ?? word)) reject(keyNode, `The key "${word}" is repeated. Keep one.`)
+      seen.add(key ?? word)
+      if (!key) {
+        const likely = nearKey(word.toLowerCase())
+        if (likely) reject(keyNode, `There is no key "${word}". Did you mean "${likely}"?`)
+      } else if (key === 'scope' || value.type !== 'text' || value.text.trim() !== '') {
+        fields[key] = READERS[key](value, key)
+        keys[key] = value.at
+      }
+    })
+  }
+
+  const set = fields as Partial<SectionFile>
+  const offset = skipBlankLines(source.text, fence?.end ?? 0)
+  set.name ??= nameFromPath(path, set.scope?.length ? set.scope : [GLOBAL])
+  set.text = source.text.slice(offset).trimEnd()
+  set.origin = { path, body: { source, offset }, keys }
+  return set as SectionFile
+}

@@ -1,0 +1,97 @@
+import { LIFETIMES } from './options.js'
+import { PROVIDERS } from '../providers/options.js'
+import { RULE_LEVELS, RULE_NAMES } from './rule-names.js'
+
+/** The part of JSON Schema that the settings use. */
+export interface Schema {
+  description?: string
+  type?: string | string[]
+  enum?: readonly string[]
+  minimum?: number
+  minLength?: number
+  items?: Schema
+  properties?: Record<string, Schema>
+  additionalProperties?: Schema | false
+}
+
+const object = (description: string, properties: Record<string, Schema>): Schema => ({
+  description,
+  type: 'object',
+  properties,
+  additionalProperties: false,
+})
+const byName = (description: string, each: Schema): Schema => ({
+  description,
+  type: 'object',
+  additionalProperties: each,
+})
+const word = (description?: string): Schema => ({ description, type: 'string', minLength: 1 })
+const words = (description: string): Schema => ({ description, type: 'array', items: word() })
+const choice = (description: string, choices: readonly string[]): Schema => ({
+  description,
+  type: 'string',
+  enum: choices,
+})
+
+const budget = {
+  maxTokens: {
+    description: 'The budget for the system prompt and tools, in tokens.',
+    type: 'integer',
+    minimum: 1,
+  },
+  maxBytes: {
+    description: 'The budget for the system prompt and tools, in UTF-8 bytes.',
+    type: 'integer',
+    minimum: 1,
+  },
+}
+
+/** `dsh-prompt.json`. The loader checks against it, and the package ships it for editors. */
+export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.', {
+  $schema: word('Where editors find this schema.'),
+  provider: choice('Whose cache rules apply. Default: the maker of the model, else deepseek.', PROVIDERS),
+  model: word("Picks that model's cache minimum, prices and marker support."),
+  tokenizer: word(
+    'deepseek, o200k, cl100k, or the path of a tokenizer.json from this folder. Default: by provider.',
+  ),
+  cache: object("Overrides for the provider's cache rules.", {
+    ttl: choice('How long the tools and the first block stay cached.', ['5m', '30m', '1h', '12h']),
+    markers: { description: 'Whether requests carry cache markers.', type: 'boolean' },
+    minTokens: { description: 'The shortest prefix that is cached.', type: 'integer', minimum: 0 },
+    readPrice: {
+      description: 'The price of a cache read, as a multiple of the input price.',
+      type: 'number',
+      minimum: 0,
+    },
+    writePrice: { description: 'The price of a cache write, likewise.', type: 'number', minimum: 0 },
+  }),
+  variables: byName(
+    'Declares variables, above all those whose values come at run time.',
+    object('One variable.', {
+      changes: choice('How often its value changes.', LIFETIMES),
+      example: {
+        description: 'Stands in for the run-time value in lint, diff, watch and explain. It is never built.',
+        type: ['string', 'number', 'boolean'],
+      },
+      description: { description: 'For people.', type: 'string' },
+    }),
+  ),
+  scopes: byName(
+    'Settings for a scope and those below it.',
+    object('One scope.', {
+      vars: byName('Values that win over vars.json.', {}),
+      onlyTools: words('The only tools that it may see. Scopes below can only narrow the list.'),
+      hideTools: words('Tools that it does not see.'),
+      context: { description: 'false leaves the runtime context out.', type: 'boolean' },
+      ...budget,
+    }),
+  ),
+  toolOrder: words('Tool names in order, with "<unlisted-tools>" once for the rest. Default: by name.'),
+  ...budget,
+  contextHeader: { description: 'The first line of the runtime-context snapshot.', type: 'string' },
+  ignore: words('Globs, from this folder, of files to pass over.'),
+  rules: object(
+    'The severity of lint rules.',
+    Object.fromEntries(RULE_NAMES.map(name => [name, choice(`The ${name} rule.`, RULE_LEVELS)])),
+  ),
+})

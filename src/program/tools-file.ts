@@ -1,0 +1,129 @@
+import type { Node } from 'jsonc-parser'
+import { attempt, error, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { isRecord, type JsonPath } from '../syntax/json.js'
+import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
+import { GLOBAL, scopeName } from './scope.js'
+import type { Span } from '../syntax/source.js'
+import { nearest } from '../syntax/suggest.js'
+import type { ToolOrigin } from '../evaluate/tool-set.js'
+import { toolLine, type ToolSchema } from '../providers/tool.js'
+import { MCP_METADATA, readToolEntry, TOOL_WRAPPERS } from '../providers/tool-entry.js'
+import type { ReadTool } from '../providers/types.js'
+import type { JsonFile } from '../syntax/json-file.js'
+
+export interface ToolsFile {
+  /** Undefined when the file does not say. */
+  scope?: string[]
+  scopeAt: Span
+  tools: { tool: ToolSchema; origin: ToolOrigin }[]
+}
+
+/** A tool entry in a JSON file. `parametersPath` leads from the file's root. */
+export interface PlacedTool extends ReadTool {
+  path: JsonPath
+}
+
+/** The place in the file of an offset in the tool's line of compact JSON, whatever the entry's spelling. */
+export function traceTool(
+  json: JsonFile,
+  { tool, extra, path, parametersPath }: PlacedTool,
+  offset: number,
+): { at: Span; path: JsonPath } {
+  const wrapper = TOOL_WRAPPERS.find(key => json.node([...path, key]) !== json.node(path))
+  return json.trace(toolLine(tool, extra), offset, inner =>
+    inner[0] === 'parameters' && parametersPath
+      ? [...parametersPath, ...inner.slice(1)]
+      : [...path, ...(wrapper ? [wrapper] : []), ...inner],
+  )
+}
+
+/** JavaScript, and so every SDK in it, holds numbers as doubles. */
+function noteRounding(json: JsonFile, node: Node, problems: Diagnostic[]): void {
+  for (const child of node.children ?? []) noteRounding(json, child, problems)
+  if (
+    node.type !== 'number' ||
+    problems.length >= MOST_FAULTS ||
+    Math.abs(node.value) <= Number.MAX_SAFE_INTEGER
+  )
+    return
+  const [typed, sent] = [json.text(node), JSON.stringify(node.value)]
+  if (typed === sent || (/[.e]/i.test(typed) && Number.isFinite(node.value))) return
+  const message = `This number is too large to keep exactly, and goes out as ${sent}. Write that, or a smaller one.`
+  problems.push(warning('number-rounded', message, json.spanOf(node)))
+}
+
+function readScope(
+  json: JsonFile,
+  file: Record<string, unknown>,
+  problems: Diagnostic[],
+): string[] | undefined {
+  for (const key of Object.keys(file)) {
+    if (key === 'scope' || problems.length > 2 * MOST_FAULTS || !nearest(key, ['scope'], 1)) continue
+    problems.push(
+      error('invalid-tool', `There is no key "${key}". Did you mean "scope"?`, json.keySpan([key])),
+    )
+  }
+  if (file.scope === undefined) return undefined
+  const at = json.span(['scope'])
+  const words = [file.scope ?? []].flat()
+  if (!words.every(word => typeof word === 'string'))
+    fail('invalid-tool', '"scope" is a name or a list of names.', at)
+  const names = words.flatMap(word => word.split(',')).map(name => name.trim().normalize())
+  return [...new Set(names.filter(name => name !== '').map(name => scopeName(name, GLOBAL, at)))]
+}
+
+export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile {
+  const { value } = json
+  const base = isRecord(value) ? ['tools'] : []
+  const entries = isRecord(value) ? value.tools : value
+  if (!Array.isArray(entries)) {
+    fail(
+      'invalid-tool',
+      'A tools file holds an array of tools, or {"scope": …, "tools": […]}.',
+      json.span(base),
+    )
+  }
+  noteRounding(json, json.root, problems)
+  const tools: ToolsFile['tools'] = []
+  const unsent = new Set<string>()
+  const most = problems.length + MOST_FAULTS
+  entries.forEach((entry, index) =>
+    attempt(problems, () => {
+      if (problems.length - unsent.size >= most) return
+      const path = [...base, index]
+      const read = readToolEntry(entry)
+      if (typeof read === 'string') fail('invalid-tool', read, json.span(path))
+      if (entry.scope !== undefined) {
+        const message =
+          'A single tool takes no "scope". Put it in a file of the form {"scope": …, "tools": […]}.'
+        fail('invalid-tool', message, json.keySpan([...path, 'scope']))
+      }
+      for (const key of Object.keys(read.extra ?? {})) {
+        if (MCP_METADATA.includes(key) || unsent.has(key) || unsent.size >= MOST_FAULTS / 2) continue
+        unsent.add(key)
+        const message = `A tool's "${key}" is not sent. Add it to the request in your code, or remove it here.`
+        problems.push(warning('tool-field-left-out', message, json.keySpan([...path, key])))
+      }
+      const placed = {
+        tool: read.tool,
+        path,
+        parametersPath: read.parametersPath && [...path, ...read.parametersPath],
+      }
+      const origin = {
+        at: json.span([...path, 'name']),
+        trace: (offset: number) => traceTool(json, placed, offset).at,
+      }
+      tools.push({ tool: read.tool, origin })
+    }),
+  )
+  const scope = isRecord(value) ? readScope(json, value, problems) : undefined
+  const scopeAt = json.span(['scope'])
+  if (Math.max(tools.length, 1) * (scope?.length ?? 1) > LIMITS.files) {
+    fail(
+      'limit-exceeded',
+      'This file defines over 100,000 tools, counting each once for each scope.',
+      scopeAt,
+    )
+  }
+  return { scope, scopeAt, tools }
+}

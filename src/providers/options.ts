@@ -1,0 +1,36 @@
+export const PROVIDERS = [
+  'deepseek',
+  'anthropic',
+  'openai',
+  'gemini',
+  'bedrock',
+  'vllm',
+  'llama.cpp',
+] as const
+/** Whose cache rules are known. */
+export type ProviderName = (typeof PROVIDERS)[number]
+
+export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
+
+/** Overrides for a provider's cache rules. Prices are multiples of the input price. */
+export interface CacheOptions {
+  /** How long the tools and the first block last: `5m` or `1h` at Anthropic and Bedrock, `30m` or `12h` at OpenAI. */
+  ttl?: '5m' | '30m' | '1h' | '12h'
+  /** Whether requests carry cache markers. Default: if the model takes them. */
+  markers?: boolean
+  /** The shortest prefix that is cached. */
+  minTokens?: number
+  readPrice?: number
+  writePrice?: number
+}
+
+/** Whose cache rules and tokenizer apply. */
+export interface ProviderOptions {
+  /** Default: the maker of `model`, else `deepseek`. */
+  provider?: ProviderName
+  /** Picks the cache minimum, prices and marker support, and goes into requests. */
+  model?: string
+  /** `deepseek`, `o200k`, `cl100k`, or the path of a Hugging Face `tokenizer.json`. */
+  tokenizer?: string
+  cache?: CacheOptions
+}

@@ -1,0 +1,137 @@
+import { toBlocks, toolMarker } from '../evaluate/blocks.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { sectionSegments, textOf, type Segment } from '../evaluate/segment.js'
+import { attempt, error, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { checkKeys, PROVIDER_KEYS, type Keys } from '../program/known-keys.js'
+import type { ProviderOptions } from '../providers/options.js'
+import { provenanceOf } from '../evaluate/provenance.js'
+import { renderContextSnapshot } from '../evaluate/render.js'
+import type { ToolSchema } from '../providers/tool.js'
+import type { PromptAssembly } from '../evaluate/types.js'
+import type { AiSdkRequest } from '../providers/ai-sdk.js'
+import type { AnthropicRequest } from '../providers/anthropic.js'
+import type { BedrockRequest } from '../providers/bedrock.js'
+import { formatOptions, writeCall, writeRequest } from '../providers/formats.js'
+import type { GeminiRequest } from '../providers/gemini.js'
+import type { ChatRequest, OpenAIChatRequest, OpenAIRequest } from '../providers/openai.js'
+import { markersIn } from '../providers/read.js'
+import { cacheRules } from '../providers/rules.js'
+import type { CacheRules, Marker, RequestFormat, RequestPlan } from '../providers/types.js'
+import { contextIsInHistory } from './conversation.js'
+
+/** `provider`, `model` and `cache` default to the settings of the registry that made the assembly. */
+export interface RequestOptions<Message = unknown> extends Omit<ProviderOptions, 'tokenizer'> {
+  /** The history, in the format's own shape. Neither the list nor its messages are changed. */
+  messages?: readonly Message[]
+  /** How many markers you will add afterwards, such as Anthropic's request-level `cache_control`. */
+  reserveMarkers?: number
+}
+
+/** What `toRequest` returns for each format. `Model` holds the model field when the call names one. */
+export interface Requests<Message = never, Model = unknown> {
+  anthropic: AnthropicRequest<Message> & Model
+  openai: OpenAIRequest<Message> & Model
+  'openai-chat': OpenAIChatRequest<Message> & Model
+  deepseek: ChatRequest<Message> & Model
+  gemini: GeminiRequest<Message> & Model
+  bedrock: BedrockRequest<Message> & { modelId: string | undefined }
+  'ai-sdk': AiSdkRequest<Message>
+}
+
+// A request counts no tokens, but takes `tokenizer`, so that one object can serve a registry too.
+const REQUEST_KEYS: Keys<RequestOptions> = { ...PROVIDER_KEYS, messages: true, reserveMarkers: true }
+
+/** Any message. The shape only makes TypeScript infer a literal's arrays as mutable, as the SDKs want them. */
+type AnyMessage = { [key: string]: AnyMessage } | AnyMessage[] | NonNullable<unknown> | null | undefined
+
+/** Gives each of our markers what it may be beside the caller's own. Ask in order of worth, as room runs out. */
+function markerAllowance(
+  rules: CacheRules,
+  options: RequestOptions,
+): (marker?: Marker) => Marker | undefined {
+  if (!rules.markers) return () => undefined
+  const theirs = markersIn(options.messages)
+  let room = rules.maxMarkers - theirs.length - (options.reserveMarkers ?? 0)
+  // OpenAI writes only the latest markers, but takes any number.
+  if (room < 0 && rules.provider !== 'openai') {
+    fail(
+      'too-many-markers',
+      `${rules.provider} takes ${rules.maxMarkers} cache markers, but the messages and "reserveMarkers" come to ` +
+        `${rules.maxMarkers - room}. Remove the markers of earlier messages.`,
+    )
+  }
+  // No one-hour marker may follow a shorter one, and it pays for the whole prefix anyway.
+  const forAnHour = theirs.some(marker => marker.ttl === '1h')
+  return marker => (marker && room-- > 0 ? (forAnHour ? { ttl: '1h' } : marker) : undefined)
+}
+
+/** What a request is made of, with the provider options that its format selects. */
+interface Content {
+  system: readonly Segment[]
+  context: string
+  tools: readonly ToolSchema[]
+  settings: ProviderOptions
+}
+
+function planRequest(
+  { system, context, tools, settings }: Content,
+  options: RequestOptions,
+  problems: Diagnostic[],
+): RequestPlan {
+  const rules = cacheRules(settings)
+  const { provider, model } = rules
+  const { messages = [] } = options
+  if (!Array.isArray(messages)) fail('invalid-messages', '"messages" must be an array of messages.')
+  if (provider === 'openai' && rules.markers && !model) {
+    const fix = 'Give --model or the "model" option, or set "model" in dsh-prompt.json.'
+    problems.push(
+      error(
+        'missing-model',
+        `A request to OpenAI needs a model, since older ones reject cache markers. ${fix}`,
+      ),
+    )
+  }
+  throwIfErrors(problems)
+
+  const allow = markerAllowance(rules, options)
+  const blocks = toBlocks(system, rules).map(({ text, marker }) => ({ text, marker: allow(marker) }))
+  return { provider, model, blocks, tools, toolMarker: allow(toolMarker(rules)), messages, context }
+}
+
+/**
+ * The argument of a provider's SDK call: system blocks, tools, cache markers, your history, and then the runtime
+ * context as the last user message. Throws a `PromptError`.
+ */
+export function toRequest<Format extends RequestFormat, const Message extends AnyMessage = never>(
+  assembly: PromptAssembly,
+  format: Format,
+  options: RequestOptions<Message> & { model: string },
+): Requests<NoInfer<Message>, { model: string }>[Format]
+export function toRequest<Format extends RequestFormat, const Message extends AnyMessage = never>(
+  assembly: PromptAssembly,
+  format: Format,
+  options?: RequestOptions<Message>,
+): Requests<NoInfer<Message>>[Format]
+export function toRequest(
+  assembly: PromptAssembly,
+  format: RequestFormat,
+  options: RequestOptions = {},
+): object {
+  checkKeys('toRequest', options, REQUEST_KEYS, "Add the provider's own fields to its result.")
+  const problems: Diagnostic[] = []
+  const content = {
+    system: sectionSegments(assembly, 'section', problems),
+    context: contextIsInHistory(assembly)
+      ? ''
+      : (attempt(problems, () => renderContextSnapshot(assembly)) ?? ''),
+    tools: assembly.tools,
+    settings: formatOptions(format, provenanceOf(assembly)?.plan.options ?? {}, options),
+  }
+  return writeCall(format, planRequest(content, options, problems))
+}
+
+/** @internal The request as plain JSON with no history, as `build --format` prints it. `options` are the format's. */
+export function requestFragment({ parts, tools, options }: Rendered, format: RequestFormat): object {
+  const content = { system: parts.system, context: textOf(parts.context), tools, settings: options }
+  return writeRequest(format, planRequest(content, {}, []))
+}

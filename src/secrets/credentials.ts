@@ -1,0 +1,139 @@
+// The rule set is large, so code that every run loads imports this only on demand.
+import { rules } from '@secretlint/secretlint-rule-preset-recommend'
+import { toSnakeCase } from '../syntax/suggest.js'
+
+export interface Credential {
+  start: number
+  end: number
+  /** Whose it seems to be, such as `github`. */
+  kind: string
+}
+
+/** One lets the text switch the check off, and the other reads files that the text names. */
+const UNWANTED = /filter-comments|rule-gcp/
+
+/** Some of secretlint's patterns backtrack, so they see a window at a time. Its longest match fits the overlap. */
+const WINDOW = 64 * 1024
+const OVERLAP = 11 * 1024
+
+/** A key starts after a character that cannot be part of it, or after an escape such as JSON's `\n`. */
+const key = (pattern: RegExp): RegExp =>
+  new RegExp(String.raw`(?<![A-Za-z0-9](?<!\\[nrt]))(?:${pattern.source})`, 'g')
+
+/** What secretlint lacks, or knows at one exact length only. Each needs to match just the start of its secret. */
+const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
+  ['aws', key(/(?:AKIA|ASIA)[A-Z0-9]{16}\b/)],
+  ['anthropic', key(/sk-ant-[a-z]{2,8}\d\d-[\w-]{20}/)],
+  ['openai', key(/sk-(?:proj|svcacct|admin)-[\w-]{20}/)],
+  ['api-key', key(/sk-(?:[a-z0-9]{1,8}-){0,2}(?=[A-Za-z]{0,60}\d)[A-Za-z0-9]{24}/)],
+  ['google', key(/AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w.-]{40,2000}/)],
+  ['github', key(/gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}/)],
+  ['gitlab', key(/glpat-[\w-]{20}/)],
+  ['stripe', key(/[sr]k_live_[A-Za-z0-9]{20}/)],
+  ['huggingface', key(/hf_[A-Za-z0-9]{34}/)],
+  ['api-key', key(/(?:gsk_|xai-|pplx-)[A-Za-z0-9]{40}/)],
+  ['bearer', /(?<=\bBearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{20,2000}/g],
+  ['jwt', /(?<![\w-](?<!\\[nrt]))eyJ[\w-]+\.eyJ[\w-]+\.[\w-]{16}/g],
+  ['url-password', /(?<=[a-z]:\/\/)[^\s:/@]{0,128}:(?![$<{%*]|\d{1,5}[?#])[^\s/"<>]{1,256}@(?=[\w[])/gi],
+  // To its closing line or, in a key that was cut short, to where its base64 ends.
+  [
+    'privatekey',
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}[\n\\]n?){0,40}[A-Za-z0-9+/]{40}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,40}-----)?/g,
+  ],
+]
+const SECRET_WORDS = [
+  'password|passwd|passphrase|secret|credentials?|(?:db|smtp|ftp|admin|user|proxy)_pass|(?:api|auth|access)token',
+  // A model's own tokens are no secret.
+  '(?<!(?:^|_)(?:eos|bos|eot|pad|unk|sep|mask|special|stop|start|end|first|last|next|max|page)_)token',
+  '(?:api|secret|access|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key',
+]
+const SECRET_NAME = new RegExp(
+  `(?:^|_)(?:${SECRET_WORDS.join('|')})(?:_(?:prod|production|stage|staging|dev|test|\\d+))?$`,
+)
+/** `name=value` or `"name": "value"`, in JSON's escapes too. A value that opens like a placeholder or a call is none. */
+const SETTING =
+  /(?<![\w-])([\w-]{4,64})\\?["']?[ \t]{0,20}[:=][ \t]{0,20}\\?["']?(?![$<{%*`]|[\w.]{1,80}[([])(?=([^\s"'\\`]{8,512}))/g
+const REST_OF_KEY = /[\w+/=-]*/y
+const SAME_KINDS: Record<string, string> = {
+  basicauth: 'url-password',
+  'database-connection-string': 'url-password',
+}
+
+type Scanner = { file?(source: { content: string; filePath: string; ext: string }): unknown }
+let reported: Credential[] = []
+
+// The rules are run directly: secretlint's own runner keeps a profile of every call, and compares all findings in pairs.
+const scanners = rules
+  .filter(rule => !UNWANTED.test(rule.meta.id))
+  .map(rule => {
+    const name = rule.meta.id.replace(/.*secretlint-rule-/, '')
+    const kind = SAME_KINDS[name] ?? name
+    const context = {
+      createTranslator: () => () => undefined,
+      report: ({ range: [start, end] }: { range: [number, number] }) => reported.push({ start, end, kind }),
+    }
+    return rule.create(context as never, {}) as Scanner
+  })
+
+function bySecretlint(text: string): Credential[] {
+  const found: Credential[] = []
+  for (let base = 0; base < text.length; base += WINDOW) {
+    const source = { content: text.slice(base, base + WINDOW + OVERLAP), filePath: 'value.txt', ext: '.txt' }
+    reported = []
+    for (const scanner of scanners) scanner.file?.(source)
+    for (const { start, end, kind } of reported) {
+      // Its range for an AWS secret key starts at the name but has only the key's length.
+      const named =
+        kind === 'aws' ? /^.{0,80}?[\w+/=]{40}/s.exec(source.content.slice(start, start + 120)) : null
+      found.push({ start: base + start, end: base + (named ? start + named[0].length : end), kind })
+    }
+  }
+  return found
+}
+
+/** Whether a variable, or a setting in a text, is named like a secret. */
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name)
+}
+
+/** One word of letters and digits both, as a generated secret is and prose is not. */
+export function isOpaque(value: string): boolean {
+  return /^\S{8,512}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value)
+}
+
+/** The values of settings such as `DB_PASSWORD=…`, whose form alone tells nothing. */
+function byName(text: string): Credential[] {
+  return [...text.matchAll(SETTING)].flatMap(({ index, 0: match, 1: name, 2: value }) => {
+    const start = index + match.length
+    const isSecret = isSecretName(toSnakeCase(name!)) && isOpaque(value!)
+    return isSecret ? [{ start, end: start + value!.length, kind: 'setting' }] : []
+  })
+}
+
+/** The stretches of a text that look like credentials, in order and without overlap, each covering its whole secret. */
+export function findCredentials(text: string): Credential[] {
+  const found = bySecretlint(text)
+  for (const [kind, pattern] of PATTERNS) {
+    for (const { index, 0: match } of text.matchAll(pattern)) {
+      found.push({ start: index, end: index + match.length, kind })
+    }
+  }
+  const merged: Credential[] = []
+  for (const credential of found.concat(byName(text)).sort((a, b) => a.start - b.start)) {
+    let last = merged.at(-1)
+    if (last && credential.end <= last.end) continue
+    if (!last || credential.start >= last.end) merged.push((last = credential))
+    REST_OF_KEY.lastIndex = credential.end
+    const isWhole = credential.kind === 'url-password' || credential.kind === 'privatekey'
+    last.end = credential.end + (isWhole ? 0 : REST_OF_KEY.exec(text)![0].length)
+  }
+  return merged
+}
+
+/** The text with each credential as asterisks. It keeps its length, so that offsets stay true. */
+export function maskCredentials(text: string): string {
+  let masked = ''
+  for (const { start, end } of findCredentials(text))
+    masked += text.slice(masked.length, start) + '*'.repeat(end - start)
+  return masked + text.slice(masked.length)
+}
