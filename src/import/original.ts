@@ -4,8 +4,10 @@ import type { ProviderOptions } from '../providers/options.js'
 import { SEPARATOR } from '../evaluate/render.js'
 import type { Source } from '../syntax/source.js'
 import type { ToolSchema } from '../providers/tool.js'
-import { findFence, skipBlankLines } from '../syntax/frontmatter.js'
+import { refuseConflict } from '../syntax/conflicts.js'
+import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
+import { refuseCallLog } from '../workspace/call-log.js'
 import { openPlace } from '../workspace/load.js'
 import { disk, displayPath } from '../host/reader.js'
 import { holdsJson, openTarget } from '../workspace/target.js'
@@ -32,11 +34,11 @@ const HOLDS_PROSE = /\n\n(?!\s|(?:#.*\n)*[a-z_][\w-]*:|$)/
 
 /** Where the text starts, after any frontmatter. That is never parsed, since it is often not valid YAML. */
 function skipFrontmatter(source: Source, notes: string[]): number {
-  const fence = attempt([], () => findFence(source))
-  const inside = fence && source.text.slice(source.text.indexOf('\n', fence.start) + 1, fence.close + 1)
+  const fence = attempt([], () => readFrontmatter(source))
+  const inside = fence && `${fence.yaml}\n`.replace(/.*\n/, '')
   if (fence && (inside === '' || (OPENS_WITH_KEY.test(inside!) && !HOLDS_PROSE.test(inside!)))) {
     const keys = [...new Set(inside!.match(KEY))].slice(0, 10).join(', ')
-    const last = source.text.slice(0, fence.close + 1).split('\n').length
+    const last = source.text.slice(0, fence.end - 1).split('\n').length
     notes.push(`The frontmatter, up to line ${last}, is left out unread${keys && ` (${keys})`}.`)
     return fence.end
   }
@@ -54,6 +56,7 @@ function trim(whole: string, notes: string[]): { text: string; start: number } {
 }
 
 function readText(source: Source, bytes: Buffer): Original {
+  refuseConflict(source)
   const notes: string[] = []
   if (bytes.indexOf('\ufeff') === 0) notes.push('The byte order mark is left out.')
   if (bytes.includes('\r')) notes.push(LINE_ENDS)
@@ -108,6 +111,7 @@ export async function readOriginal(path: string, problems: Diagnostic[]): Promis
   if (!lone) fail('usage', `import takes one file, but ${path} is a folder.`)
   const bytes = Buffer.from(disk.read(lone.real))
   const source = toSource(bytes, displayPath(resolve(path)), true)
+  if (!SECTION_EXTENSION.test(path)) refuseCallLog(source)
   const isJson = !SECTION_EXTENSION.test(path) && (await holdsJson(source))
   return isJson ? readJson(path, bytes, problems) : readText(source, bytes)
 }

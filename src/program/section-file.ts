@@ -5,7 +5,10 @@ import { GLOBAL, scopeName } from './scope.js'
 import type { Source, Span } from '../syntax/source.js'
 import { nearest, suggest } from '../syntax/suggest.js'
 import type { Condition, SectionInput } from '../evaluate/types.js'
-import { findFence, readFrontmatter, skipBlankLines, type YamlNode } from '../syntax/frontmatter.js'
+import { refuseConflict } from '../syntax/conflicts.js'
+import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
+import { pairs, type YamlEntry, type YamlNode } from '../syntax/yaml.js'
+import { refuseMisplacedKeys, refuseProse, refuseSwallowed } from './frontmatter-slips.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { RULE_NAMES } from './rule-names.js'
 
@@ -14,9 +17,11 @@ export type SectionFile = SectionInput &
   Required<Pick<SectionInput, 'origin'>> & { text: string; scope?: string[] }
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+/** Any other key without a value is as if it were not there. */
+const READ_WHEN_EMPTY: readonly Key[] = ['scope', 'when', 'unless']
 const KEYS = new Map<string, Key>(SECTION_KEYS.map(key => [key.toLowerCase(), key]))
 
-function reject(node: YamlNode, message: string): never {
+function reject(node: { at: Span }, message: string): never {
   return fail('invalid-frontmatter', message, node.at)
 }
 
@@ -48,18 +53,9 @@ function list(node: YamlNode, key: string): string[] {
   return words.map(word => word.trim()).filter(word => word !== '')
 }
 
-function pairs(items: readonly YamlNode[]): [key: YamlNode, value: YamlNode][] {
-  const found: [YamlNode, YamlNode][] = []
-  for (let index = 0; index < items.length; index += 2) found.push([items[index]!, items[index + 1]!])
-  return found
-}
-
-function isQuoted({ at }: YamlNode): boolean {
-  return /["']/.test(at.source.text[at.offset - 1]!)
-}
-
 function condition(node: YamlNode, key: string): Condition {
-  if (node.type === 'text') return node.text.trim()
+  if (node.type === 'text')
+    return node.text.trim() || reject(node, `"${key}" is empty. Give it a condition, or remove it.`)
   if (node.type !== 'map' || node.items[0]?.type !== 'text') {
     reject(
       node,
@@ -76,7 +72,7 @@ function condition(node: YamlNode, key: string): Condition {
         `"${variable}" has no value here. Write "${key}: {name: [a, b]}", with a space after the colon.`,
       )
     }
-    if (wanted.type === 'text' && wanted.text.includes(',') && !isQuoted(wanted)) {
+    if (wanted.type === 'text' && wanted.text.includes(',') && wanted.plain) {
       reject(
         wanted,
         `Write several values as "${variable}: [a, b]", or put one that holds a comma in quotes.`,
@@ -132,30 +128,43 @@ function nameFromPath(path: string, scopes: readonly string[]): string {
   return stem.slice(scopeFolder(stem, scopes).length)
 }
 
+/** A description is for people, who seldom quote it: what is not valid YAML is taken as it was typed. */
+function readDescription(entry: YamlEntry): YamlNode {
+  refuseSwallowed(entry)
+  return attempt([], entry.value) ?? { type: 'text', text: entry.typed.trim(), plain: false, at: entry.at }
+}
+
 /** Reads a section file. A key that is wrong goes to `problems` and is left unset, so that the rest is still checked. */
 export function readSectionFile(source: Source, path: string, problems: Diagnostic[]): SectionFile {
-  const fence = findFence(source)
+  refuseConflict(source)
+  const frontmatter = readFrontmatter(source)
+  const offset = skipBlankLines(source.text, frontmatter?.end ?? 0)
+  const entries = frontmatter?.entries() ?? []
+  if (!frontmatter) refuseMisplacedKeys(source, offset)
+  else if (!entries.some(({ key }) => KEYS.has(key.toLowerCase()))) refuseProse(source, frontmatter, entries)
+
   const fields: Partial<Record<Key, unknown>> = {}
   const keys: Partial<Record<Key, Span>> = {}
-  const seen = new Set<string>()
-  for (const [keyNode, value] of pairs(fence ? readFrontmatter(source, fence) : [])) {
+  const seen = new Set<Key>()
+  for (const entry of entries) {
     attempt(problems, () => {
-      const word = keyNode.type === 'text' ? keyNode.text : reject(keyNode, 'A key must be a plain word.')
-      const key = KEYS.get(word.toLowerCase())
-      if (seen.has(key ?? word)) reject(keyNode, `The key "${word}" is repeated. Keep one.`)
-      seen.add(key ?? word)
+      const word = entry.key.toLowerCase()
+      const key = KEYS.get(word)
       if (!key) {
-        const likely = nearKey(word.toLowerCase())
-        if (likely) reject(keyNode, `There is no key "${word}". Did you mean "${likely}"?`)
-      } else if (key === 'scope' || value.type !== 'text' || value.text.trim() !== '') {
-        fields[key] = READERS[key](value, key)
-        keys[key] = value.at
+        const likely = nearKey(word)
+        if (likely) reject(entry, `There is no key "${entry.key}". Did you mean "${likely}"?`)
+        return refuseSwallowed(entry)
       }
+      if (seen.has(key)) reject(entry, `The key "${entry.key}" is repeated. Keep one.`)
+      seen.add(key)
+      const value = key === 'description' ? readDescription(entry) : entry.value()
+      if (value.type === 'text' && value.text.trim() === '' && !READ_WHEN_EMPTY.includes(key)) return
+      fields[key] = READERS[key](value, key)
+      keys[key] = value.at
     })
   }
 
   const set = fields as Partial<SectionFile>
-  const offset = skipBlankLines(source.text, fence?.end ?? 0)
   set.name ??= nameFromPath(path, set.scope?.length ? set.scope : [GLOBAL])
   set.text = source.text.slice(offset).trimEnd()
   set.origin = { path, body: { source, offset }, keys }

@@ -26,6 +26,7 @@ function adviceFor(error: string, text: string, offset: number): string {
   if (text.trim() === '') return 'The file is empty'
   if (error === 'EndOfFileExpected' && ahead[0] === '{')
     return 'A second object starts here; give each a file'
+  if (/^([<=>])\1{6}/.test(ahead)) return 'This marks an unresolved merge conflict; resolve it'
   if (ahead.startsWith('```')) return 'Remove the Markdown code fence'
   if (/^-?(NaN|Infinity|undefined|None|True|False)\b/.test(ahead))
     return 'Outside quotes, JSON has only finite numbers, true, false and null'

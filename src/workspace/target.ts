@@ -6,6 +6,8 @@ import type { ProviderOptions } from '../providers/options.js'
 import type { Source } from '../syntax/source.js'
 import type { Variable } from '../program/variable.js'
 import { checkToolNames, compileFolder, type CompileOptions } from './compile.js'
+import { refuseCallLog } from './call-log.js'
+import { refuseConflict } from '../syntax/conflicts.js'
 import { JsonFile } from '../syntax/json-file.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { createPrompt, loadFolder, openPlace, type Folder, type Overrides } from './load.js'
@@ -41,6 +43,7 @@ const JSON_EXTENSION = /\.(json[cl]?|ndjson)$/i
 const BRACE_CODES = ['malformed-reference', 'unclosed-raw', 'unknown-variable']
 
 function finishedPrompt(source: Source, real: string, overrides: Overrides): Folder {
+  refuseConflict(source)
   const prompt = createPrompt({}, overrides)
   const origin = { path: basename(source.file), body: { source, offset: 0 }, keys: {} }
   const section = { name: 'prompt', text: lessFinalNewline(source.text), interpolate: false, origin }
@@ -129,6 +132,7 @@ export async function openTarget(
   const file = displayPath(resolve(path))
   // A saved build or a request holds values, which no diagnostic may quote.
   const source = toSource(reader.read(lone.real), file, JSON_EXTENSION.test(path))
+  if (!literal || source.confidential) refuseCallLog(source)
   if ((literal && !source.confidential) || !(await holdsJson(source)))
     return folderTarget(finishedPrompt(source, lone.real, overrides), 'text')
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)

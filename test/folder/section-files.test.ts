@@ -27,6 +27,12 @@ describe('a section file as people save it', () => {
     ['a comment', CLEAN.replace('10', '10 # late')],
     ['an empty scope', CLEAN.replace('name', 'scope:\nname')],
     ["another tool's keys", CLEAN.replace('name', 'applyTo: "**"\nmodel: x\ntools: [a]\nglobs: *.ts\nname')],
+    ['unquoted globs', CLEAN.replace('name', 'globs: **/*.ts, **/*.tsx\nalwaysApply:false\nname')],
+    ['a list over several lines', CLEAN.replace('name', 'tools: [\n"a",\n  "b"\n]\nname')],
+    ['a colon in the description', CLEAN.replace('name', 'description: Use when: always\nname')],
+    ["our keys inside another tool's", CLEAN.replace('name', 'meta:\n  scope: x\n  order: 1\nname')],
+    ['indented keys', CLEAN.replace(/name|order/g, '  $&')],
+    ['a flow mapping', CLEAN.replace('name: n\norder: 10', '{name: n, "order": 10}')],
   ])('reads the same with %s', async (_, file) => {
     expect(await textOf(around(file))).toBe('9\n\nOne\n\n  two\n\n11')
   })
@@ -61,8 +67,16 @@ describe('a section file as people save it', () => {
     ['an autocorrected fence', '—\nscope: a\n—\nText', 1, /exactly "---"/],
     ['a second BOM', '\ufeff\ufeff---\nscope: a\n---\nText', 1, /exactly "---"/],
     ['TOML', '+++\norder = 1\n+++\nText', 1, /exactly "---"/],
+    ['an empty condition', '---\nwhen:\n---\nText', 2, /empty/],
+    ['a condition that is only a comment', '---\nname: a\nunless: # later\n---\nText', 3, /empty/],
+    ['a heading between two rules', '---\n# Safety\n---\nText', 1, /To keep it/],
+    ['a warning between two rules', '---\n\nWarning: never delete.\n\n---\nText', 1, /To keep it/],
+    ['a list between two rules', '---\nRules:\n- Be brief\n---\nText', 1, /To keep it/],
+    ["our key indented below another tool's", '---\nglobs: *.ts\n  scope: a\n---\nText', 3, /margin/],
+    ['our key indented below a description', '---\ndescription: a\n\tscope: a\n---\nText', 3, /margin/],
+    ["text below another tool's key", '---\nglobs: [a]\nBe brief.\n---\nText', 3, /passed over/],
     ['a YAML tag', '---\nname: !!js/function "x"\n---\nText', 2, /tags/],
-    ['an alias bomb', '---\na: &a [x, x]\nb: &b [*a, *a]\nc: [*b, *b]\n---\nText', 3, /aliases/],
+    ['an alias bomb', '---\nscope:\n- &a [x, x]\n- [*a, *a]\n---\nText', 4, /aliases/],
     ['thousands of blank lines among the keys', `---\n${'\n'.repeat(60_000)}a: b\n---\nText`, 1, /blank/],
   ])('refuses %s, at its line', async (_, file, line, message) => {
     expect(await diagnosticsOf(() => load({ 'a.md': file }))).toMatchObject([
@@ -74,6 +88,8 @@ describe('a section file as people save it', () => {
     ['a rule below a heading', '# Title\n\n---\nProse.\n---\nMore'],
     ['a label above a rule', 'Name: Ada\n---\nMore'],
     ['a label above many indented keys', `Rules:\n${'  a: b\n'.repeat(39)}End`],
+    ['a sample of a conflict', 'See:\n````\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n````'],
+    ['an edit format', '<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE'],
     ['inner white space', '  a  \n\n\n\tb\u00a0c'],
   ])('takes %s as text', async (_, text) => {
     expect(await textOf({ 'a.md': text })).toBe(text)
@@ -100,7 +116,7 @@ describe('a folder', () => {
   const named = (...paths) => Object.fromEntries(paths.map(path => [path, path]))
 
   it('reads every Markdown extension and skips what is private', async () => {
-    const read = ['a.MD', 'b.markdown', 'c.mdc', 'd [1]/中 文.md']
+    const read = ['a.MD', 'b.markdown', 'c.mdc', 'c2.mdx', 'd [1]/中 文.md']
     const skipped = ['ReadMe.md', '.a.md', '_b/x.md', 'node_modules/x.md', 'notes.txt']
     expect(await textOf(named(...read, ...skipped))).toBe(read.join('\n\n'))
   })
@@ -147,9 +163,9 @@ describe('a folder', () => {
 
   it('loads from a file URL, and warns of a file that looks meant to be read', async () => {
     const warnings = []
-    await loadPrompts(pathToFileURL(project(named('a.md', 'tools.json'))), {
+    await loadPrompts(pathToFileURL(project(named('a.md', 'tools.json', 'b.txt'))), {
       onWarning: ({ code }) => warnings.push(code),
     })
-    expect(warnings).toEqual(['skipped-file'])
+    expect(warnings).toEqual(['skipped-file', 'skipped-file'])
   })
 })
