@@ -1,18 +1,30 @@
-import { sep } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import glob from 'fast-glob'
-import { attempt, byCodeUnit, diagnosticsOf, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import {
+  attempt,
+  byCodeUnit,
+  diagnosticsOf,
+  error,
+  fail,
+  warning,
+  type Diagnostic,
+} from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
+import { nearest } from '../syntax/suggest.js'
 import type { Boundary } from './boundary.js'
 import { toFastGlob } from './ignore-globs.js'
-import { isInside, refuseLinkLoop, type FileKind, type Reader } from './reader.js'
+import { displayPath, isInside, refuseLinkLoop, type FileKind, type Reader } from './reader.js'
+import { refuseEmptySubmodule } from './submodule.js'
 
 export const SETTINGS_FILE = 'dsh-prompt.json'
 export const VARS_FILE = 'vars.json'
-export const SECTION_EXTENSION = /\.(md|markdown|mdc)$/i
+export const SECTION_EXTENSION = /\.(md|markdown|mdc|mdx)$/i
 const TOOLS_EXTENSION = /\.tools\.json$/i
 /** Names that were most likely meant to be read. */
 const LOOKALIKE =
-  /^(tools\.json|.*\.tools?\.jsonc?|vars\.jsonc?|dsh[-_]?prompts?\.jsonc?|.*\.(md|json)\.txt)$/i
+  /(?:^|[._-])tools?\.(?:json[c5]?|ya?ml)$|^vars\.(?:json[c5]?|ya?ml)$|\.(?:te?xt|mdown|mkdn?|prompt)$/i
+const SETTINGS_LIKE =
+  /^\.?([^_].*?)(?:rc|[.-]config|[.-]settings)?(?:\.(?:json[c5]?|ya?ml|toml|[cm]?[jt]s|txt))+$|^\.(.*)rc$/i
 
 export interface ListedFile {
   /** Relative to the folder, with forward slashes. */
@@ -37,11 +49,18 @@ export interface Place {
   show(path: string): string
 }
 
+/** Whether a file of this name was most likely meant to be the settings. */
+export function isSettingsLike(name: string): boolean {
+  const [, stem, dotted] = (/^\.?d/i.test(name) && SETTINGS_LIKE.exec(name)) || []
+  return nearest(stem ?? dotted ?? '', ['dsh-prompt'], 2) !== undefined
+}
+
 /** Why a name is passed over whatever it holds. */
 export function skipReason(name: string): string | undefined {
-  if (name[0] === '.' || name[0] === '_') return `its name starts with "${name[0]}"`
+  if ((name[0] === '.' && !isSettingsLike(name)) || name[0] === '_')
+    return `its name starts with "${name[0]}"`
   if (name === 'node_modules') return 'it is node_modules'
-  if (/^readme\.(md|markdown|mdc)$/i.test(name)) return 'it is a README'
+  if (/^readme\.(md|markdown|mdc|mdx|txt)$/i.test(name)) return 'it is a README'
   return undefined
 }
 
@@ -119,7 +138,10 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
     unread.delete(key)
     directories.set(parent.real, parent.path)
     const nodes: Node[] = []
-    for (const { name, kind } of attempt(problems, () => place.reader.list(parent.real)) ?? []) {
+    const entries = attempt(problems, () => place.reader.list(parent.real))
+    if (entries?.every(({ name }) => name[0] === '.' && name !== '.git'))
+      attempt(problems, () => refuseEmptySubmodule(place.reader, parent.real, place.show(parent.path)))
+    for (const { name, kind } of entries ?? []) {
       const node = new Node(name, parent.real + sep + name, kind, parent)
       const reason = skipReason(name)
       if (!reason && kind === 'link') follow(node, place)
@@ -157,11 +179,14 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
   for (const node of leaves) {
     const { path, real, kind, trueName } = node
     const role = roleOf(trueName)
-    if (path === SETTINGS_FILE || path === VARS_FILE) continue
-    if (!kept.has(node)) skipped.push({ path, reason: ignored })
+    if (path === SETTINGS_FILE || path === VARS_FILE) problems.push(...(node.problems ?? []))
+    else if (!kept.has(node)) skipped.push({ path, reason: ignored })
     else if (node.problems) problems.push(...node.problems)
     else if (role && kind === 'file') files.push({ path, real, role })
-    else {
+    else if (isSettingsLike(trueName)) {
+      const message = `These settings are not read: a folder has one ${SETTINGS_FILE}, at its top. Move them there, or list this file under "ignore".`
+      problems.push(error('misplaced-settings', message, place.show(path)))
+    } else {
       skipped.push({
         path,
         reason: role ? 'it is not a regular file' : 'it is neither *.md nor *.tools.json',
@@ -171,6 +196,11 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
       const message = `This file is not read: a folder takes ${read}. Rename it, or list it under "ignore".`
       problems.push(warning('skipped-file', message, place.show(path)))
     }
+  }
+  const beside = join(dirname(place.real), SETTINGS_FILE)
+  if (!leaves.some(({ path }) => path === SETTINGS_FILE) && attempt([], () => place.reader.resolve(beside))) {
+    const message = `These settings do not apply to ${place.show('')}, which has none. Move them into it, or give it a ${SETTINGS_FILE} of its own; {} will do.`
+    problems.push(error('misplaced-settings', message, displayPath(beside)))
   }
   const byPath = (a: { path: string }, b: { path: string }): number => byCodeUnit(a.path, b.path)
   return { files: files.sort(byPath), skipped: skipped.sort(byPath), directories }

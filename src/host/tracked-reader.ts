@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { basename, dirname, sep } from 'node:path'
 import { PromptError } from '../syntax/diagnostic.js'
-import { roleOf, skipReason } from './listing.js'
+import { isSettingsLike, roleOf, skipReason } from './listing.js'
 import { disk, type Reader } from './reader.js'
 
 /** An input that differs from what was last seen. */
@@ -51,7 +51,7 @@ function describe(result: unknown): string | undefined {
 function relevant(result: unknown): Map<string, Entries[number]> {
   const entries = Array.isArray(result) ? (result as Entries) : []
   const matters = ({ name, kind }: Entries[number]): boolean =>
-    !skipReason(name) && (kind !== 'file' || !!roleOf(name))
+    !skipReason(name) && (kind !== 'file' || !!roleOf(name) || isSettingsLike(name))
   return new Map(entries.filter(matters).map(entry => [`${entry.kind} ${entry.name}`, entry]))
 }
 

@@ -1,5 +1,6 @@
 import { parse } from 'dotenv'
 import { error, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { refuseConflict } from '../syntax/conflicts.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import type { Source } from '../syntax/source.js'
 import type { Variable } from './variable.js'
@@ -9,6 +10,9 @@ import { foldNames } from './vars-file.js'
 const ASSIGNMENT = /^(\s*(?:export\s+)?)([\w.-]+)(?:\s*=|:(?=\s))/
 /** How other shells set a variable; dotenv passes these lines over. */
 const FOREIGN_ASSIGNMENT = /^(\s*(?:set\s+"?|\$env:|declare\s+-x\s+|\$))(\w+)\s*=/i
+
+/** A drive, a share or a dot before a backslash, or a backslash that starts no usual escape. */
+const WINDOWS_PATH = /(?:(?<![\w\\])[A-Za-z]:|["\s;]\.\.?|%)\\|\\(?![nt"'$]|r\\n)/
 
 /** The closing quote of a value that opens with one at `open`, or -1. */
 function closingQuote(text: string, open: number): number {
@@ -22,6 +26,9 @@ function closingQuote(text: string, open: number): number {
 function hazard(typed: string, value: string | undefined): string | undefined {
   if (value === undefined) return 'is set in a form that env files do not have. Write NAME=value'
   const quote = /^["'`]/.exec(typed.trimStart())?.[0]
+  const quoted = quote === '"' ? typed.slice(0, closingQuote(typed, typed.indexOf('"')) + 1 || undefined) : ''
+  if (/\\[nr]/.test(quoted) && WINDOWS_PATH.test(quoted))
+    return 'looks like a Windows path, but in double quotes \\n and \\r are line breaks. Use single quotes, and type any line break as one'
   if (quote && !value.startsWith(quote)) return undefined
   if (quote && !value.includes(quote, 1)) return 'opens a quote that is never closed. Close it'
   const hash = typed.indexOf('#')
@@ -32,6 +39,7 @@ function hazard(typed: string, value: string | undefined): string | undefined {
 
 /** dotenv reads the values. It gives no positions and reports nothing, so the lines are walked for those. */
 export function readEnvVariables(source: Source, problems: Diagnostic[]): Variable[] {
+  refuseConflict(source)
   const { text } = source
   const assignments = /[=:].*/g
   for (let count = 1; assignments.test(text); count++)

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser'
-import { attempt, error, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { attempt, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import { GLOBAL, scopeName } from './scope.js'
@@ -52,17 +52,56 @@ function noteRounding(json: JsonFile, node: Node, problems: Diagnostic[]): void 
   problems.push(warning('number-rounded', message, json.spanOf(node)))
 }
 
-function readScope(
-  json: JsonFile,
-  file: Record<string, unknown>,
-  problems: Diagnostic[],
-): string[] | undefined {
-  for (const key of Object.keys(file)) {
-    if (key === 'scope' || problems.length > 2 * MOST_FAULTS || !nearest(key, ['scope'], 1)) continue
-    problems.push(
-      error('invalid-tool', `There is no key "${key}". Did you mean "scope"?`, json.keySpan([key])),
-    )
+/** Keys that would hold a tool back, were they read. */
+const RESTRICTIONS = 'scope when unless requires if condition enabled disabled onlyTools hideTools'.split(' ')
+
+/** Throws for a key of the object at `path` that is, or is one slip from, a restriction. */
+function refuseRestrictions(json: JsonFile, path: JsonPath, keys: readonly string[]): void {
+  for (const key of keys) {
+    const likely = key === 'id' ? undefined : nearest(key, RESTRICTIONS, 1)
+    if (!likely) continue
+    const message =
+      likely !== 'scope'
+        ? `A tools file takes no "${key}", so every agent in its scope would get the tool. Use "scope", or "hideTools" in the settings.`
+        : `"${key}" is not read here. Put these tools in a file of the form {"scope": …, "tools": […]}.`
+    fail('invalid-tool', message, json.keySpan([...path, key]))
   }
+}
+
+/** The file's list of tools, and the path to it. An MCP listing may still be in its JSON-RPC reply. */
+function findList(json: JsonFile): { entries: unknown[]; base: JsonPath } {
+  let { value } = json
+  const base: string[] = []
+  while (isRecord(value) && base.at(-1) !== 'tools') {
+    const holder = value
+    refuseRestrictions(
+      json,
+      base,
+      Object.keys(holder).filter(key => key !== 'scope' || base.length > 0),
+    )
+    const cursor = ['nextCursor', 'next_cursor'].find(key => holder[key])
+    if (cursor) {
+      const message = `This is one page of a longer MCP listing. Add the tools of the other pages, then remove "${cursor}".`
+      fail('invalid-tool', message, json.keySpan([...base, cursor]))
+    }
+    if (holder.jsonrpc && holder.error)
+      fail(
+        'invalid-tool',
+        'This reply holds an error, not tools. Ask the server again.',
+        json.keySpan(['error']),
+      )
+    base.push(!('tools' in holder) && 'result' in holder ? 'result' : 'tools')
+    value = holder[base.at(-1)!]
+  }
+  if (Array.isArray(value)) return { entries: value, base }
+  return fail(
+    'invalid-tool',
+    'A tools file holds an array of tools, or {"scope": …, "tools": […]}.',
+    json.span(base),
+  )
+}
+
+function readScope(json: JsonFile, file: Record<string, unknown>): string[] | undefined {
   if (file.scope === undefined) return undefined
   const at = json.span(['scope'])
   const words = [file.scope ?? []].flat()
@@ -74,15 +113,7 @@ function readScope(
 
 export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile {
   const { value } = json
-  const base = isRecord(value) ? ['tools'] : []
-  const entries = isRecord(value) ? value.tools : value
-  if (!Array.isArray(entries)) {
-    fail(
-      'invalid-tool',
-      'A tools file holds an array of tools, or {"scope": …, "tools": […]}.',
-      json.span(base),
-    )
-  }
+  const { entries, base } = findList(json)
   noteRounding(json, json.root, problems)
   const tools: ToolsFile['tools'] = []
   const unsent = new Set<string>()
@@ -93,11 +124,7 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
       const path = [...base, index]
       const read = readToolEntry(entry)
       if (typeof read === 'string') fail('invalid-tool', read, json.span(path))
-      if (entry.scope !== undefined) {
-        const message =
-          'A single tool takes no "scope". Put it in a file of the form {"scope": …, "tools": […]}.'
-        fail('invalid-tool', message, json.keySpan([...path, 'scope']))
-      }
+      refuseRestrictions(json, path, Object.keys({ ...(entry as object), ...read.extra }))
       for (const key of Object.keys(read.extra ?? {})) {
         if (MCP_METADATA.includes(key) || unsent.has(key) || unsent.size >= MOST_FAULTS / 2) continue
         unsent.add(key)
@@ -116,7 +143,7 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
       tools.push({ tool: read.tool, origin })
     }),
   )
-  const scope = isRecord(value) ? readScope(json, value, problems) : undefined
+  const scope = isRecord(value) ? readScope(json, value) : undefined
   const scopeAt = json.span(['scope'])
   if (Math.max(tools.length, 1) * (scope?.length ?? 1) > LIMITS.files) {
     fail(

@@ -48,7 +48,7 @@ describe('env files', () => {
     })
   })
 
-  it.each(['A=C# and F#', 'A=#fff', 'A="open', 'set A=1', '$env:A="x"'])(
+  it.each(['A=C# and F#', 'A=#fff', 'A="open', 'A="C:\\new\\repo"', 'set A=1', '$env:A="x"'])(
     'refuses %s once it is referenced',
     line => {
       const { problems, stdout } = withEnv('{{a}}', `B=1\n${line}\n`)
@@ -58,6 +58,11 @@ describe('env files', () => {
       })
     },
   )
+
+  it('keeps a path in single quotes, and a line break in double ones', () => {
+    const env = String.raw`A='C:\new'${'\n'}B="Rules:\nOne.\n"${'\n'}C="C:\dir" # \n`
+    expect(withEnv('{{a}}|{{b}}|{{c}}', env).stdout).toBe('C:\\new|Rules:\nOne.\n|C:\\dir\n')
+  })
 
   it('warns of a line that sets nothing', () => {
     expect(withEnv('{{a}}', 'A=one\ntwo\n')).toMatchObject({
@@ -109,7 +114,11 @@ describe('tools files', () => {
     ['OpenAI', `[{"type":"function","function":{"name":"t","description":"d","parameters":${schema}}}]`],
     [
       'MCP',
-      `{"tools":[{"name":"t","title":"T","description":"d","inputSchema":${schema}}],"nextCursor":"x"}`,
+      `{"tools":[{"name":"t","title":"T","description":"d","inputSchema":${schema}}],"nextCursor":null}`,
+    ],
+    [
+      'JSON-RPC',
+      `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"t","description":"d","inputSchema":${schema}}]}}`,
     ],
   ])('reads the %s spelling and keeps the order of keys', async (_, file) => {
     expect(JSON.stringify(await toolsOf(file))).toBe(
@@ -126,6 +135,9 @@ describe('tools files', () => {
     ['a misspelt scope key', { scopes: 'a', tools: [] }, 'invalid-tool'],
     ['a scope on one tool', [{ name: 't', scope: 'a' }], 'invalid-tool'],
     ['a misspelt schema key', [{ name: 't', params: {} }], 'invalid-tool'],
+    ['a condition on the file', { when: 'a', tools: [] }, 'invalid-tool'],
+    ['a condition on one tool', [{ function: { name: 't', Unless: 'a' } }], 'invalid-tool'],
+    ['one page of a listing', { result: { tools: [], nextCursor: 'x' } }, 'invalid-tool'],
     ['a lone tool', { name: 't' }, 'invalid-tool'],
     ['one name twice', [{ name: 't' }, { name: 't' }], 'duplicate-name'],
   ])('refuses %s', async (_, file, code) => {

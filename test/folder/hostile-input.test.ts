@@ -15,8 +15,8 @@ describe('limits', () => {
   it.each([
     ['a large file', () => ({ 'a.md': 'x'.repeat(16 * MIB + 1) })],
     ['large frontmatter', () => ({ 'a.md': `---\na: ${'x'.repeat(64 * 1024)}\n---\nText` })],
-    ['deep YAML', () => ({ 'a.md': `---\na: ${nested(257)}\n---\nText` })],
-    ['very deep YAML', () => ({ 'a.md': `---\na: ${nested(30_000)}\n---\nText` })],
+    ['deep YAML', () => ({ 'a.md': `---\nwhen: ${nested(257)}\n---\nText` })],
+    ['very deep YAML', () => ({ 'a.md': `---\nwhen: ${nested(30_000)}\n---\nText` })],
     ['deep JSON', () => ({ 'vars.json': `{"a": ${nested(256)}}` })],
     ['very deep JSON', () => ({ 'a.tools.json': nested(MIB) })],
     ['JSON of millions of values', () => ({ 'vars.json': `{"a": [${'{"":0},'.repeat(2 * MIB)}]}` })],
@@ -93,6 +93,8 @@ describe.each(['a git repository', 'a plain directory'])('links and paths in %s'
     ['x.md', 'x.md', 'symlink-loop'],
     ['sub/back', '..', 'symlink-loop'],
     ['x.md', 'nowhere.md', 'broken-symlink'],
+    ['vars.json', 'nowhere', 'broken-symlink'],
+    ['dsh-prompt.json', 'nowhere', 'broken-symlink'],
   ])('refuses a link from %s to %s', (name, target, code) => {
     expect(build(projectWith({ [name]: target }))).toMatchObject({
       status: 1,
