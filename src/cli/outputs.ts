@@ -44,14 +44,18 @@ async function providerFor(
   return selected
 }
 
-async function formatOutput(rendered: Rendered, format: BuildFormat): Promise<string> {
+async function formatOutput(
+  rendered: Rendered,
+  format: BuildFormat,
+  problems: Diagnostic[],
+): Promise<string> {
   if (format === 'text') return `${textOf(rendered.parts.system)}\n`
   if (format === 'context')
     return rendered.parts.context.length > 0 ? `${textOf(rendered.parts.context)}\n` : ''
   const data =
     format === 'json'
       ? (await import('../captured/saved-build.js')).toSavedBuild(rendered)
-      : (await import('../registry/to-request.js')).requestFragment(rendered, format)
+      : (await import('../registry/to-request.js')).requestFragment(rendered, format, problems)
   try {
     return `${JSON.stringify(data, null, 2)}\n`
   } catch (thrown) {
@@ -127,7 +131,7 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
       if (path) await checkDestination(path, target, flags)
       if (hasErrors(problems)) continue
       note(problems, notices(rendered, target, flags))
-      const text = await formatOutput({ ...rendered, options: provider }, format)
+      const text = await formatOutput({ ...rendered, options: provider }, format, problems)
       checkRenderedSize((size += text.length - 1))
       outputs.push({ path, text })
     } catch (thrown) {

@@ -5,12 +5,24 @@ import { cachePoint, type CachePoint } from './bedrock.js'
 import { breakpoint, type Breakpoint } from './openai.js'
 import { field, list, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import type { Marker, RequestPlan } from './types.js'
-import { defined, markerOfTool, objectSchema, systemText, unlessEmpty, withContext } from './write.js'
+import {
+  defined,
+  markerOfTool,
+  needsSearch,
+  objectSchema,
+  systemText,
+  unlessEmpty,
+  withContext,
+} from './write.js'
 import type { UserMessage } from './write.js'
 
 type MarkerOptions = Record<
   string,
-  { cacheControl?: CacheControl; promptCacheBreakpoint?: Breakpoint } & Partial<CachePoint>
+  {
+    cacheControl?: CacheControl
+    promptCacheBreakpoint?: Breakpoint
+    deferLoading?: boolean
+  } & Partial<CachePoint>
 >
 
 /** What the SDK's `jsonSchema()` returns. Like that, it accepts any input. */
@@ -25,10 +37,25 @@ export interface AiSdkRequest<Message = never, Schema = AiSdkSchema> {
   instructions?: { role: 'system'; content: string; providerOptions?: MarkerOptions }[]
   tools?: Record<
     string,
-    { description?: string; inputSchema: Schema; strict?: boolean; providerOptions?: MarkerOptions }
+    {
+      description?: string
+      inputSchema: Schema
+      strict?: boolean
+      inputExamples?: { input: never }[]
+      providerOptions?: MarkerOptions
+    }
   >
   messages: (Message | UserMessage)[]
 }
+
+/** As the providers' own `tools.toolSearchBm25_20251119()` and `tools.toolSearch()` make them. */
+const SEARCH_TOOLS = {
+  anthropic: [
+    'tool_search_tool_bm25',
+    { id: 'anthropic.tool_search_bm25_20251119', isProviderExecuted: true, supportsDeferredResults: true },
+  ],
+  openai: ['tool_search', { id: 'openai.tool_search', isProviderExecuted: false }],
+} as const
 
 function markerOptions(
   { provider, model }: RequestPlan,
@@ -50,11 +77,24 @@ function write<Schema>(
   const instructions = blocks.map(({ text, marker }) =>
     defined({ role: 'system', content: text, providerOptions: markerOptions(plan, marker) }),
   )
-  const tools = plan.tools.map((tool, index) => {
+  const tools = plan.tools.map((tool, index): [string, object] => {
     const { name, description, strict } = tool
-    const providerOptions = markerOptions(plan, markerOfTool(plan, index))
-    return [name, defined({ description, inputSchema: schemaOf(tool), strict, providerOptions })] as const
+    const inputExamples = tool.input_examples?.map(input => ({ input }))
+    const providerOptions = tool.defer_loading
+      ? { [plan.provider!]: { deferLoading: true } }
+      : markerOptions(plan, markerOfTool(plan, index))
+    return [
+      name,
+      defined({ description, inputSchema: schemaOf(tool), strict, inputExamples, providerOptions }),
+    ]
   })
+  if (needsSearch(plan)) {
+    const [name, fields] = SEARCH_TOOLS[plan.provider as keyof typeof SEARCH_TOOLS]
+    tools.unshift([
+      name,
+      { type: 'provider', ...fields, args: {}, inputSchema: schemaOf({ name, parameters: {} }) },
+    ])
+  }
   return defined({
     instructions: unlessEmpty(instructions),
     tools: unlessEmpty(tools) && (orderedObject(tools) as AiSdkRequest<unknown, Schema>['tools']),

@@ -12,7 +12,15 @@ import {
 import type { Body, Captured } from './read.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
-import { defined, markerOfTool, objectSchema, ttlField, unlessEmpty, withContext } from './write.js'
+import {
+  defined,
+  markerOfTool,
+  needsSearch,
+  objectSchema,
+  ttlField,
+  unlessEmpty,
+  withContext,
+} from './write.js'
 import type { ObjectSchema, UserMessage } from './write.js'
 
 /** Matches these models wherever they are hosted, with or without a date, but no later point release. */
@@ -27,6 +35,8 @@ export const anthropic: ProviderData = {
     order: ['tools', 'system'],
     markers: true,
     toolMarker: true,
+    toolExamples: true,
+    toolSearch: true,
     maxMarkers: 4,
     reuse: { by: 'markers' },
     minTokens: 512,
@@ -37,8 +47,10 @@ export const anthropic: ProviderData = {
   },
   models: [
     [claude('opus-5|opus-5.5|sonnet-5.5|haiku-5.5'), { minTokens: 512 }],
-    [claude('opus-4|opus-4.[018]|sonnet-4|sonnet-4.[056]|sonnet-5'), { minTokens: 1024 }],
-    [claude('opus-4.7|3.5-haiku|haiku-3.5'), { minTokens: 2048 }],
+    [claude('opus-4|opus-4.[01]|sonnet-4|sonnet-4.0|3.7-sonnet'), { minTokens: 1024, toolSearch: false }],
+    [claude('opus-4.8|sonnet-4.[56]|sonnet-5'), { minTokens: 1024 }],
+    [claude('3.5-haiku|haiku-3.5'), { minTokens: 2048, toolSearch: false }],
+    [claude('opus-4.7'), { minTokens: 2048 }],
     [claude('opus-4.[56]|haiku-4.5'), { minTokens: 4096 }],
   ],
   ttls: { '5m': { writePrice: 1.25 }, '1h': { writePrice: 2 } },
@@ -47,17 +59,24 @@ export const anthropic: ProviderData = {
 
 export type CacheControl = { type: 'ephemeral'; ttl?: '5m' | '1h' }
 
+const SEARCH_TOOL = { type: 'tool_search_tool_bm25_20251119', name: 'tool_search_tool_bm25' } as const
+
 /** The Messages API's body, less `max_tokens`. */
 export interface AnthropicRequest<Message = never> {
   model?: string
   system?: { type: 'text'; text: string; cache_control?: CacheControl }[]
-  tools?: {
-    name: string
-    description?: string
-    input_schema: ObjectSchema
-    strict?: boolean
-    cache_control?: CacheControl
-  }[]
+  tools?: (
+    | typeof SEARCH_TOOL
+    | {
+        name: string
+        description?: string
+        input_schema: ObjectSchema
+        strict?: boolean
+        input_examples?: Record<string, unknown>[]
+        defer_loading?: boolean
+        cache_control?: CacheControl
+      }
+  )[]
   messages: (Message | UserMessage)[]
 }
 
@@ -75,14 +94,17 @@ export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
       description: tool.description,
       input_schema: objectSchema(tool),
       strict: tool.strict,
+      input_examples: tool.input_examples,
+      defer_loading: tool.defer_loading,
       cache_control: cacheControl(markerOfTool(plan, index)),
     }),
   )
+  const search = defined({ ...SEARCH_TOOL, cache_control: cacheControl(markerOfTool(plan, -1)) })
   // The API joins adjacent user messages, so the context stays behind any tool results.
   return defined({
     model: plan.model,
     system: unlessEmpty(system),
-    tools: unlessEmpty(tools),
+    tools: unlessEmpty(needsSearch(plan) ? [search, ...tools] : tools),
     messages: withContext(plan),
   })
 }

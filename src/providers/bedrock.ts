@@ -11,7 +11,14 @@ const NOVA = /amazon\.nova/i
 export const bedrock: ProviderData = {
   asOf: '2027-01',
   owns: /^arn:aws[\w-]*:bedrock:|^([a-z-]+\.)?(anthropic|amazon|meta|mistral|cohere|ai21|deepseek)\./,
-  current: { ...anthropic.current, minTokens: undefined, readPrice: undefined, writePrice: undefined },
+  current: {
+    ...anthropic.current,
+    toolExamples: false,
+    toolSearch: false,
+    minTokens: undefined,
+    readPrice: undefined,
+    writePrice: undefined,
+  },
   models: [
     ...anthropic.models,
     [NOVA, { minTokens: 1000, toolMarker: false }],

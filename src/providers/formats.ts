@@ -9,6 +9,7 @@ import { isOpenAI, readChat, readOpenAI, writeChat, writeOpenAI, writeOpenAIChat
 import { field, isSystemMessage, list, type Body, type Captured } from './read.js'
 import { restOf } from './rest.js'
 import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
+import type { ToolSupport } from './tool.js'
 import { REQUEST_FORMATS, type CapturedRequest, type RequestFormat, type RequestPlan } from './types.js'
 import { defined } from './write.js'
 
@@ -19,11 +20,13 @@ interface Format {
   /** The argument of the official SDK's call, where that is not the plain JSON. */
   writeCall?: (plan: RequestPlan) => object
   read: (body: Body) => Captured
+  /** It has a place for `input_examples` and `defer_loading`, if the model takes them. */
+  richTools?: boolean
 }
 
 const FORMATS: Record<RequestFormat, Format> = {
-  anthropic: { providers: ['anthropic'], write: writeAnthropic, read: readAnthropic },
-  openai: { providers: ['openai'], write: writeOpenAI, read: readOpenAI },
+  anthropic: { providers: ['anthropic'], write: writeAnthropic, read: readAnthropic, richTools: true },
+  openai: { providers: ['openai'], write: writeOpenAI, read: readOpenAI, richTools: true },
   'openai-chat': { providers: ['openai', 'vllm', 'llama.cpp'], write: writeOpenAIChat, read: readChat },
   deepseek: { providers: ['deepseek', 'vllm', 'llama.cpp'], write: writeChat, read: readChat },
   gemini: { providers: ['gemini'], write: writeGemini, writeCall: writeGeminiCall, read: readGemini },
@@ -34,6 +37,7 @@ const FORMATS: Record<RequestFormat, Format> = {
     write: writeAiSdk,
     writeCall: writeAiSdkCall,
     read: readAiSdk,
+    richTools: true,
   },
 }
 
@@ -65,6 +69,11 @@ export function formatOptions(
   const guest = format === 'openai-chat' && providerOfModel(chosen.model) === options.provider
   const provider = (guest && options.provider) || formatProvider(format, options)
   return overrideProvider(settings, { ...chosen, provider })
+}
+
+/** What a format can say of a tool to a model. */
+export function toolSupport(format: RequestFormat, model: ToolSupport): ToolSupport {
+  return FORMATS[format].richTools ? model : {}
 }
 
 /** The request as plain JSON. */

@@ -1,7 +1,7 @@
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import { field, items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import type { ProviderData, RequestPlan } from './types.js'
-import { defined, systemText } from './write.js'
+import { defined, objectSchema, systemText } from './write.js'
 
 export const gemini: ProviderData = {
   asOf: '2027-01',
@@ -47,8 +47,8 @@ export interface GeminiRequest<Message = never> extends Pick<GeminiBody<Message>
 
 export function writeGemini(plan: RequestPlan): GeminiBody<unknown> {
   const { blocks, tools, context, messages = [] } = plan
-  const functionDeclarations = tools.map(({ name, description, parameters }) =>
-    defined({ name, description, parametersJsonSchema: parameters }),
+  const functionDeclarations = tools.map(tool =>
+    defined({ name: tool.name, description: tool.description, parametersJsonSchema: objectSchema(tool) }),
   )
   return defined<GeminiBody<unknown>>({
     systemInstruction: blocks.length > 0 ? { parts: [{ text: systemText(plan) }] } : undefined,

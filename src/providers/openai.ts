@@ -2,7 +2,16 @@ import type { ToolSchema } from './tool.js'
 import { items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
-import { defined, systemText, ttlField, unlessEmpty, withContext, type UserMessage } from './write.js'
+import {
+  defined,
+  needsSearch,
+  objectSchema,
+  systemText,
+  ttlField,
+  unlessEmpty,
+  withContext,
+  type UserMessage,
+} from './write.js'
 
 /** Models up to GPT-5.5 cache on their own, and reject markers. */
 const AUTOMATIC: Partial<ModelRules> = {
@@ -10,6 +19,7 @@ const AUTOMATIC: Partial<ModelRules> = {
   reuse: { by: 'unpublished' },
   writePrice: 1,
   orderAssumed: true,
+  toolSearch: false,
 }
 
 export const openai: ProviderData = {
@@ -19,6 +29,7 @@ export const openai: ProviderData = {
     order: ['tools', 'system'],
     markers: true,
     toolMarker: false,
+    toolSearch: true,
     maxMarkers: 3,
     implicitMarker: true,
     reuse: { by: 'markers' },
@@ -32,7 +43,8 @@ export const openai: ProviderData = {
     [/gpt-6\.1-(sol|terra)/, { tokenizerExact: false, readPrice: 0.05 }],
     [/gpt-6(\.[1-3])?(-|$)/, { tokenizerExact: false }],
     [/gpt-5\.6\b/, {}],
-    [/gpt-5\.5\b/, { ...AUTOMATIC, reuse: { by: 'step', step: 2048 } }],
+    [/gpt-5\.5\b/, { ...AUTOMATIC, toolSearch: true, reuse: { by: 'step', step: 2048 } }],
+    [/gpt-5\.4\b(?!-nano)/, { ...AUTOMATIC, toolSearch: true }],
     [/gpt-5(\.[1-4])?([-:]|$)/, AUTOMATIC],
     [/gpt-4\.1|\bo3(-\d|$)/, { ...AUTOMATIC, readPrice: 0.25 }],
     [/gpt-4(o(?!-2024-05|.*audio)|\.5)|\bo1(-\d|$)/, { ...AUTOMATIC, readPrice: 0.5 }],
@@ -55,7 +67,7 @@ interface DeveloperMessage<Type> {
 export interface OpenAIRequest<Message = never> {
   model?: string
   input: (DeveloperMessage<'input_text'> | Message | UserMessage)[]
-  tools?: (ToolSchema & { type: 'function'; strict: boolean })[]
+  tools?: ((ToolSchema & { type: 'function'; strict: boolean }) | { type: 'tool_search' })[]
 }
 
 /** A Chat Completions body whose system prompt is one string, which every compatible server takes. */
@@ -83,8 +95,9 @@ function developer<Type>(plan: RequestPlan, type: Type, mark: typeof breakpoint)
   return content.length > 0 ? [{ role: 'developer', content }] : []
 }
 
-function definition({ name, description, parameters, strict }: ToolSchema): ToolSchema {
-  return defined({ name, description, parameters, strict })
+function definition(tool: ToolSchema): ToolSchema {
+  const { name, description, strict, defer_loading } = tool
+  return defined({ name, description, parameters: objectSchema(tool), strict, defer_loading })
 }
 
 export function writeOpenAI(plan: RequestPlan): OpenAIRequest<unknown> {
@@ -94,8 +107,9 @@ export function writeOpenAI(plan: RequestPlan): OpenAIRequest<unknown> {
     ...definition(tool),
     strict: tool.strict ?? false,
   }))
+  const search = needsSearch(plan) ? [{ type: 'tool_search' as const }] : []
   const input = [...developer(plan, 'input_text', breakpoint), ...withContext(plan)]
-  return defined({ model: plan.model, input, tools: unlessEmpty(tools) })
+  return defined({ model: plan.model, input, tools: unlessEmpty([...search, ...tools]) })
 }
 
 function chat(plan: RequestPlan, system: readonly unknown[]): ChatRequest<unknown> {

@@ -19,6 +19,8 @@ const READ_KEYS = new Set([
   'name',
   'description',
   'strict',
+  'input_examples',
+  'defer_loading',
   ...TOOL_WRAPPERS,
   ...SCHEMA_KEYS,
   ...MARKER_KEYS,
@@ -65,6 +67,12 @@ export function readToolEntry(entry: unknown): ReadTool | string {
   }
   if (strict !== undefined && typeof strict !== 'boolean')
     return problem('has a "strict" that is not true or false.')
+  const examples = fields.input_examples ?? entry.input_examples ?? undefined
+  if (examples !== undefined && !(Array.isArray(examples) && examples.every(isRecord)))
+    return problem('has "input_examples" that are not a list of objects.')
+  const deferred = fields.defer_loading ?? entry.defer_loading ?? undefined
+  if (deferred !== undefined && typeof deferred !== 'boolean')
+    return problem('has a "defer_loading" that is not true or false.')
   const [key, second] = SCHEMA_KEYS.filter(key => fields[key] != null)
   if (second) return problem(`has both "${key}" and "${second}". Keep one.`)
   const stray = strayField({ ...entry, ...fields }, key !== undefined)
@@ -75,6 +83,8 @@ export function readToolEntry(entry: unknown): ReadTool | string {
     ...(description !== undefined && { description }),
     parameters: { type: 'object', properties: {} },
     ...(strict !== undefined && { strict }),
+    ...(examples && { input_examples: examples }),
+    ...(deferred && { defer_loading: true }),
   }
   const others = Object.entries({ ...entry, ...fields }).filter(
     ([key, value]) => value != null && !READ_KEYS.has(key),

@@ -1,6 +1,6 @@
 import type { JsonPath } from '../syntax/json.js'
 import type { CacheOptions, ProviderName } from './options.js'
-import type { ToolSchema } from './tool.js'
+import type { ToolSchema, ToolSupport } from './tool.js'
 
 export const REQUEST_FORMATS = [
   'anthropic',
@@ -20,7 +20,7 @@ export interface Marker {
 }
 
 /** A provider's prefix-cache rules for one model, after the settings' overrides. Unknown figures are undefined. */
-export interface CacheRules {
+export interface CacheRules extends ToolSupport {
   provider: ProviderName
   model?: string
   /** False when a model was named that the data does not list, so the provider's current rules stand in. */
@@ -77,7 +77,7 @@ export interface ProviderData {
 export interface RequestPlan {
   blocks: readonly { text: string; marker?: Marker }[]
   tools: readonly ToolSchema[]
-  /** Goes on the last tool. */
+  /** Goes on the last tool that is not deferred. */
   toolMarker?: Marker
   /** The last user message; empty for none. */
   context: string
@@ -93,7 +93,7 @@ export interface ReadTool {
   tool: ToolSchema
   /** Leads to its schema; absent when it has none. */
   parametersPath?: JsonPath
-  /** Its other fields, such as `input_examples`, if it has any. */
+  /** Its other fields, such as `allowed_callers`, if it has any. */
   extra?: Record<string, unknown>
 }
 

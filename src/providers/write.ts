@@ -34,8 +34,16 @@ export function systemText({ blocks }: RequestPlan): string {
   return blocks.reduce((text, block) => text + block.text, '')
 }
 
+/** A deferred tool is outside the prefix, and takes no marker. Index -1 is the search tool, which comes first. */
 export function markerOfTool({ tools, toolMarker }: RequestPlan, index: number): Marker | undefined {
-  return index === tools.length - 1 ? toolMarker : undefined
+  if (tools[index]?.defer_loading) return undefined
+  for (let next = index + 1; next < tools.length; next++) if (!tools[next]!.defer_loading) return undefined
+  return toolMarker
+}
+
+/** Without the provider's search tool, the model would never find a deferred one. */
+export function needsSearch({ tools }: RequestPlan): boolean {
+  return tools.some(tool => tool.defer_loading)
 }
 
 /** The marker's `ttl` field, if it has one that the API takes. */

@@ -1,17 +1,17 @@
 import { toBlocks, toolMarker } from '../evaluate/blocks.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { sectionSegments, textOf, type Segment } from '../evaluate/segment.js'
-import { attempt, error, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { attempt, error, fail, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { checkKeys, PROVIDER_KEYS, type Keys } from '../program/known-keys.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { provenanceOf } from '../evaluate/provenance.js'
 import { renderContextSnapshot } from '../evaluate/render.js'
-import type { ToolSchema } from '../providers/tool.js'
+import { fitTool, type ToolSchema } from '../providers/tool.js'
 import type { PromptAssembly } from '../evaluate/types.js'
 import type { AiSdkRequest } from '../providers/ai-sdk.js'
 import type { AnthropicRequest } from '../providers/anthropic.js'
 import type { BedrockRequest } from '../providers/bedrock.js'
-import { formatOptions, writeCall, writeRequest } from '../providers/formats.js'
+import { formatOptions, toolSupport, writeCall, writeRequest } from '../providers/formats.js'
 import type { GeminiRequest } from '../providers/gemini.js'
 import type { ChatRequest, OpenAIChatRequest, OpenAIRequest } from '../providers/openai.js'
 import { markersIn } from '../providers/read.js'
@@ -74,6 +74,7 @@ interface Content {
 }
 
 function planRequest(
+  format: RequestFormat,
   { system, context, tools, settings }: Content,
   options: RequestOptions,
   problems: Diagnostic[],
@@ -95,7 +96,9 @@ function planRequest(
 
   const allow = markerAllowance(rules, options)
   const blocks = toBlocks(system, rules).map(({ text, marker }) => ({ text, marker: allow(marker) }))
-  return { provider, model, blocks, tools, toolMarker: allow(toolMarker(rules)), messages, context }
+  const support = toolSupport(format, rules)
+  const fitted = tools.map(tool => fitTool(tool, support))
+  return { provider, model, blocks, tools: fitted, toolMarker: allow(toolMarker(rules)), messages, context }
 }
 
 /**
@@ -127,11 +130,24 @@ export function toRequest(
     tools: assembly.tools,
     settings: formatOptions(format, provenanceOf(assembly)?.plan.options ?? {}, options),
   }
-  return writeCall(format, planRequest(content, options, problems))
+  return writeCall(format, planRequest(format, content, options, problems))
 }
 
 /** @internal The request as plain JSON with no history, as `build --format` prints it. `options` are the format's. */
-export function requestFragment({ parts, tools, options }: Rendered, format: RequestFormat): object {
+export function requestFragment(
+  { parts, tools, options }: Rendered,
+  format: RequestFormat,
+  problems: Diagnostic[],
+): object {
   const content = { system: parts.system, context: textOf(parts.context), tools, settings: options }
-  return writeRequest(format, planRequest(content, {}, []))
+  const plan = planRequest(format, content, {}, [])
+  for (const [key, instead] of [
+    ['input_examples', 'they end its description'],
+    ['defer_loading', 'it is loaded like any other'],
+  ] as const) {
+    const index = tools.findIndex((tool, index) => tool[key] && !plan.tools[index]![key])
+    const message = `This format and model take no "${key}" on a tool, so ${instead}.`
+    if (index >= 0) problems.push(warning('tool-field-left-out', message, parts.tools[index]!.trace(0).at))
+  }
+  return writeRequest(format, plan)
 }

@@ -14,14 +14,14 @@ it.each([
 })
 
 it("names each field of a tool that is not sent, once, and passes over MCP's own", () => {
-  const more = { defer_loading: true, annotations: { readOnlyHint: true } }
+  const more = { allowed_callers: ['direct'], annotations: { readOnlyHint: true } }
   const tools = [
     { ...TOOL, ...more },
     { ...TOOL, ...more, name: 'edit' },
   ]
   const { status, stderr } = run(project({ 'prompts/a.md': 'A', 'prompts/a.tools.json': tools }), ['build'])
   expect(status).toBe(0)
-  expect(stderr.match(/A tool's "\w+" is not sent/g)).toEqual([`A tool's "defer_loading" is not sent`])
+  expect(stderr.match(/A tool's "\w+" is not sent/g)).toEqual([`A tool's "allowed_callers" is not sent`])
 })
 
 it('warns of a name in a values file only when it is one slip from a name that was not given', () => {
