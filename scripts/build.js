@@ -5,7 +5,10 @@ import { build } from 'esbuild'
 import { writeCodeCache } from './code-cache.js'
 import { lazyModules } from './lazy-modules.js'
 import { writeNotices } from './notices.js'
+import { writeRuleIndex } from './rule-index.js'
 import { writeTokenData } from './token-data.js'
+
+writeRuleIndex()
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { index: 'src/index.ts', harness: 'src/harness/index.ts' }

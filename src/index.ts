@@ -3,29 +3,26 @@ export type { Lifetime, ScopeOptions, SystemPromptOptions, VariableDeclaration }
 export type { CacheOptions, ProviderName } from './providers/options.js'
 export type { Band } from './program/order.js'
 export { renderContextSnapshot, renderPrompt } from './evaluate/render.js'
-export { TOOL_ORDER_REST } from './evaluate/tool-set.js'
+export { TOOL_ORDER_REST } from './program/tool.js'
 export type { ToolSchema } from './providers/tool.js'
+export type { AssembledSection } from './evaluate/draft.js'
+export type { Condition } from './program/condition.js'
+export type { Value } from './program/variable.js'
 export type {
   AssembleContext,
-  AssembledSection,
+  AssembledPrompt,
   AssembleListener,
-  Condition,
   ContextInput,
   Disposer,
   PromptAssembly,
   ResolvedContext,
   SectionInput,
+  ToolInput,
   ToolProvider,
   ToolSet,
-  Value,
   VariableProvider,
-} from './evaluate/types.js'
-export {
-  SystemPrompt,
-  type AssembledPrompt,
-  type PromptLayer,
-  type PromptScope,
-} from './registry/system-prompt.js'
+} from './registry/types.js'
+export { SystemPrompt, type PromptLayer, type PromptScope } from './registry/system-prompt.js'
 export { Conversation, type CacheBreak, type ConversationStep } from './registry/conversation.js'
 export { toRequest, type RequestOptions, type Requests } from './registry/to-request.js'
 export type { RequestFormat } from './providers/types.js'

@@ -1,10 +1,10 @@
-import type { TokenCounter } from '../tokens/token-counter.js'
-import type { CacheRules } from '../providers/types.js'
 import { partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
+import type { PartName, Segment } from '../evaluate/segment.js'
+import type { CacheRules } from '../providers/types.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
 import { sameMarkers } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
-import type { PartName, Segment } from '../evaluate/segment.js'
 
 /** One scope in two versions. A scope that is new, or gone, lacks one. */
 export interface Pair {
@@ -37,7 +37,7 @@ function isHistory(path: string = ''): boolean {
 function comparable({ before, after }: Pair): [Rendered, Rendered] {
   const blank = (other: Rendered): Rendered => ({
     ...other,
-    assembly: undefined,
+    selection: undefined,
     parts: { tools: [], system: [], context: [], messages: [] },
   })
   const both = [before ?? blank(after!), after ?? blank(before!)] as [Rendered, Rendered]
@@ -65,7 +65,7 @@ function comparable({ before, after }: Pair): [Rendered, Rendered] {
 function recutParts({ before, after }: Pair, byText: boolean | undefined): PartName[] {
   if (!before || !after) return []
   // A saved build keeps its context as one text.
-  const context: PartName[] = before.assembly && after.assembly ? [] : ['context']
+  const context: PartName[] = before.selection && after.selection ? [] : ['context']
   return byText ? ['system', ...context] : context
 }
 

@@ -1,8 +1,8 @@
-import type { TokenCounter } from '../tokens/token-counter.js'
-import { cacheRules, namedProvider } from '../providers/rules.js'
-import type { CacheRules } from '../providers/types.js'
 import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
 import { piecesOf, type PartName } from '../evaluate/segment.js'
+import { cacheRules, namedProvider } from '../providers/rules.js'
+import type { CacheRules } from '../providers/types.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 
 /** Where two versions stop being the same, in UTF-16 units of a part. */
 export interface Divergence {
@@ -29,7 +29,7 @@ interface Boundary extends BlockEnd {
 function boundaries(rendered: Rendered, rules: CacheRules): Boundary[] {
   const reached = { part: '', end: 0, offset: 0 }
   // A folder for this provider is marked as its own settings say, which may be the very thing that changed.
-  const hasOwn = rendered.assembly && namedProvider(rendered.options) === rules.provider
+  const hasOwn = rendered.selection && namedProvider(rendered.options) === rules.provider
   return blockEnds(rendered, hasOwn ? cacheRules(rendered.options) : rules).flatMap(block => {
     if (reached.part !== block.part) Object.assign(reached, { part: block.part, end: 0, offset: 0 })
     const ends: Boundary[] = []

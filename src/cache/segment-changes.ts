@@ -1,9 +1,7 @@
 import { diffArrays } from 'diff'
-import { spanIn, templateOf, type Entry } from '../program/entry.js'
-import { provenanceOf } from '../evaluate/provenance.js'
-import type { Selection } from '../evaluate/selection.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, textOf, type PartName, type Segment, type Stretch } from '../evaluate/segment.js'
+import { spanIn, type Section } from '../program/section.js'
 
 /** What became of one section, tool or message. */
 export interface SegmentChange {
@@ -85,32 +83,25 @@ function joined(part: PartName, segments: readonly Segment[]): Segment[] {
   ]
 }
 
-function entryKey({ scope, name }: Entry): string {
+function sectionKey({ scope, name }: Section): string {
   return `${scope}\0${name}`
 }
 
 /** The sections that are off, as their templates, less those that are on in the other version. */
-function offSegments(rendered: Rendered, other: Rendered, part: 'system' | 'context'): Segment[] {
-  const selection = ({ assembly }: Rendered): Selection | undefined =>
-    assembly && provenanceOf(assembly)!.selections[part === 'system' ? 'section' : 'context']
-  const off = selection(rendered)?.off ?? []
-  if (off.length === 0 || !other.assembly) return []
-  const on = new Set(selection(other)!.active.map(({ entry }) => entryKey(entry)))
-  return off.flatMap(({ entry }): Segment[] => {
-    if (typeof entry.text !== 'string' || on.has(entryKey(entry))) return []
-    const template = templateOf(entry, entry.text)
-    const trace: Segment['trace'] = offset => ({ at: spanIn(entry, template, offset) })
-    return [
-      {
-        name: entryKey(entry),
-        lead: '',
-        text: entry.text,
-        changes: 'never',
-        prefix: 'never',
-        trace,
-      },
-    ]
-  })
+function offSegments({ selection }: Rendered, other: Rendered, part: 'system' | 'context'): Segment[] {
+  const kind = part === 'system' ? 'section' : 'context'
+  if (!selection?.off.size || !other.selection) return []
+  const on = new Set(other.selection.lineups[kind].places.map(({ section }) => sectionKey(section)))
+  return [...selection.off]
+    .filter(section => section.kind === kind && !on.has(sectionKey(section)))
+    .map(section => ({
+      name: sectionKey(section),
+      lead: '',
+      text: section.template.text,
+      changes: 'never',
+      prefix: 'never',
+      trace: offset => ({ at: spanIn(section, offset) }),
+    }))
 }
 
 /** Only the first message that differs: once history is rewritten, the numbers of the rest mean little. */

@@ -1,13 +1,12 @@
 import { resolve } from 'node:path'
+import { checkRenderedSize } from '../evaluate/fill.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { textOf, type PartName } from '../evaluate/segment.js'
-import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { keySpan } from '../program/entry.js'
-import type { ProviderOptions } from '../providers/options.js'
-import { provenanceOf } from '../evaluate/provenance.js'
-import { checkRenderedSize } from '../evaluate/render.js'
-import { quoteList } from '../syntax/suggest.js'
 import { displayPath } from '../host/reader.js'
+import { keySpan } from '../program/section.js'
+import type { ProviderOptions } from '../providers/options.js'
+import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { quoteList } from '../syntax/suggest.js'
 import type { Target } from '../workspace/target.js'
 import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
 import { valueFiles } from './inputs.js'
@@ -67,18 +66,20 @@ async function formatOutput(
 
 /** Says what a reader of the output would not expect to be missing from it. */
 function notices(
-  { assembly, scope, parts, request, tools }: Rendered,
+  { selection, scope, parts, request, tools }: Rendered,
   target: Target,
   flags: Flags,
 ): Diagnostic[] {
   if (flags.format === 'context') return []
-  const places = assembly?.dropped?.length ? provenanceOf(assembly)!.selections.section.active : []
-  const entries = new Map(places.map(({ name, entry }) => [name, entry]))
-  const found = (assembly?.dropped ?? []).map(name =>
+  const dropped = selection?.draft.dropped ?? []
+  const sections = new Map(
+    dropped.length > 0 ? selection!.lineups.section.places.map(({ name, section }) => [name, section]) : [],
+  )
+  const found = dropped.map(name =>
     warning(
       'section-dropped',
       `"${name}" is left out of scope "${scope}" to meet the budget.`,
-      keySpan(entries.get(name)!, 'priority'),
+      keySpan(sections.get(name)!, 'priority'),
     ),
   )
   if (parts.system.length === 0 && !flags.allScopes) {
@@ -124,7 +125,7 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
   for (const [index, scope] of scopes.entries()) {
     setStatus(`Building scope ${index + 1} of ${scopes.length}`)
     try {
-      const rendered = await target.compile(scope, { parts: PARTS[format], provider }, problems)
+      const rendered = await target.compile(scope, { parts: PARTS[format], options: provider }, problems)
       const path = out
         ? resolve(out)
         : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)

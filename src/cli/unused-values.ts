@@ -1,7 +1,7 @@
+import { usedNames } from '../program/uses.js'
 import { warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { nearest } from '../syntax/suggest.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
-import { entriesOf, variablesOf } from '../workspace/compile.js'
+import { nearest } from '../syntax/suggest.js'
 import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
 
@@ -12,9 +12,12 @@ import type { InputFlags } from './flags.js'
 export function unusedValues(flags: InputFlags, targets: readonly Target[]): Diagnostic[] {
   const folders = targets.flatMap(({ folder }) => folder ?? [])
   const named = new Set((flags.var ?? []).flatMap(({ name }) => name ?? []))
-  const given = new Set([...named, ...folders.flatMap(({ prompt }) => [...prompt.store.overrides.keys()])])
+  const given = new Set([
+    ...named,
+    ...folders.flatMap(({ program }) => program.overrides.map(({ name }) => name)),
+  ])
   if (given.size === 0) return []
-  const used = new Set(folders.flatMap(entriesOf).flatMap(variablesOf))
+  const used = new Set(folders.flatMap(({ program }) => [...usedNames(program)]))
   const lacking = [...used].filter(name => !given.has(name))
   return [...given]
     .filter(name => !used.has(name))

@@ -1,16 +1,17 @@
 import { resolve } from 'node:path'
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
 import type { Rendered } from '../evaluate/rendered.js'
-import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import type { VariableDeclaration } from '../program/options.js'
-import { scopeName } from '../program/scope.js'
-import { suggest } from '../syntax/suggest.js'
 import { disk, displayPath, type Reader } from '../host/reader.js'
-import type { Target } from '../workspace/target.js'
+import type { VariableDeclaration } from '../program/options.js'
+import { definitionsOf, placeKey } from '../program/program.js'
+import { scopeName } from '../program/scope.js'
 import { cacheRules } from '../providers/rules.js'
 import type { ComparisonReport } from '../report/comparison.js'
 import { Masks } from '../report/masking.js'
+import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { suggest } from '../syntax/suggest.js'
 import { loadCounter } from '../tokens/load.js'
+import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
 import { openInput, type Readers } from './inputs.js'
 import { setStatus } from './progress.js'
@@ -93,7 +94,7 @@ export async function loadRevision(
 
 /** `before` with the examples that `after` declares. An example is never built, so editing one changes nothing. */
 async function withExamplesOf(after: Version, before: Version): Promise<Version> {
-  const [old, examples] = [before, after].map(({ target }) => target?.folder?.settings.variables)
+  const [old, examples] = [before, after].map(({ target }) => target?.folder?.program.settings.variables)
   const differs = ([name, { example }]: [string, VariableDeclaration]): boolean =>
     !!old?.[name] && old[name].example !== example
   if (!Object.entries(examples ?? {}).some(differs)) return before
@@ -134,10 +135,15 @@ export async function yardstickFor(before: Version, after: Version): Promise<Yar
   const [old, now] = [before.target, after.target!]
   const names = ({ options }: Target): boolean => !!(options.provider ?? options.model ?? options.tokenizer)
   const rules = cacheRules(
-    (old && !names(now) && !now.folder?.settings.locate && old.kind !== now.kind ? old : now).options,
+    (old && !names(now) && !now.folder?.program.places[placeKey([])] && old.kind !== now.kind ? old : now)
+      .options,
   )
   const family = ({ kind, folder }: Target): string =>
-    kind === 'saved' ? 'folder' : kind === 'section' ? `section ${folder!.sections[0]?.name}` : kind
+    kind === 'saved'
+      ? 'folder'
+      : kind === 'section'
+        ? `section ${definitionsOf(folder!.program)[0]?.name}`
+        : kind
   return { rules, counter: await loadCounter(rules.tokenizer), byText: !!old && family(old) !== family(now) }
 }
 

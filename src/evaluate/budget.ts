@@ -1,17 +1,24 @@
-import { error, PromptError, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import { DEFAULT_PRIORITY } from '../program/entry.js'
 import type { Budget } from '../program/options.js'
+import { locatorOf } from '../program/program.js'
+import { DEFAULT_PRIORITY } from '../program/section.js'
 import type { ProviderOptions } from '../providers/options.js'
-import { provenanceOf } from './provenance.js'
-import { renderEach, SEPARATOR, type Filled } from './render.js'
-import type { Span } from '../syntax/source.js'
-import type { PromptAssembly } from './types.js'
 import { cacheRules } from '../providers/rules.js'
-import { loadCounter } from '../tokens/load.js'
-import { piecesOf, toolSegments } from './segment.js'
+import { toolLine, type ToolSchema } from '../providers/tool.js'
+import { error, PromptError, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import type { Span } from '../syntax/source.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
+import type { Draft } from './draft.js'
+import { renderEach, SEPARATOR, type Filled } from './render.js'
+import { settingScope, type View } from './view.js'
 
-export function hasBudget({ maxTokens, maxBytes }: Budget): boolean {
-  return maxTokens !== undefined || maxBytes !== undefined
+/** What a budget is measured with. `counter` is needed where it limits tokens. */
+export interface Scales {
+  options: ProviderOptions
+  counter?: TokenCounter
+}
+
+export function hasBudget({ budget }: View): boolean {
+  return budget.maxTokens !== undefined || budget.maxBytes !== undefined
 }
 
 interface Limit {
@@ -21,18 +28,17 @@ interface Limit {
   measure(pieces: readonly string[]): number
 }
 
-async function limitsOf({ maxTokens, maxBytes }: Budget, options: ProviderOptions): Promise<Limit[]> {
+export function byteLength(pieces: readonly string[]): number {
+  return pieces.reduce((sum, text) => sum + new TextEncoder().encode(text).length, 0)
+}
+
+function limitsOf({ maxTokens, maxBytes }: Budget, { options, counter }: Scales): Limit[] {
   const limits: Limit[] = []
-  if (maxBytes !== undefined) {
-    const measure = (pieces: readonly string[]): number =>
-      pieces.reduce((sum, text) => sum + Buffer.byteLength(text), 0)
-    limits.push({ key: 'maxBytes', most: maxBytes, unit: 'bytes', measure })
-  }
+  if (maxBytes !== undefined)
+    limits.push({ key: 'maxBytes', most: maxBytes, unit: 'bytes', measure: byteLength })
   if (maxTokens !== undefined) {
-    const rules = cacheRules(options)
-    const counter = await loadCounter(options.tokenizer ?? rules.tokenizer)
-    const unit = `tokens (${rules.tokenizerExact ? '' : 'estimated with '}${counter.name})`
-    limits.push({ key: 'maxTokens', most: maxTokens, unit, measure: pieces => counter.count(pieces) })
+    const unit = `tokens (${cacheRules(options).tokenizerExact ? '' : 'estimated with '}${counter!.name})`
+    limits.push({ key: 'maxTokens', most: maxTokens, unit, measure: pieces => counter!.count(pieces) })
   }
   return limits
 }
@@ -40,18 +46,16 @@ async function limitsOf({ maxTokens, maxBytes }: Budget, options: ProviderOption
 /** The sections that may go, in the order that they do: lowest priority first, later first among equals. */
 function dropOrder(sections: readonly Filled[]): Filled[] {
   const priority = ({ place }: Filled): number =>
-    !place || place.entry.complete ? DEFAULT_PRIORITY : place.entry.priority
+    !place || place.section.complete ? DEFAULT_PRIORITY : place.section.priority
   return sections
     .filter(section => priority(section) < DEFAULT_PRIORITY)
     .reverse()
     .sort((a, b) => priority(a) - priority(b))
 }
 
-function settingSpan(assembly: PromptAssembly, { key, most }: Limit): Span | undefined {
-  const plan = provenanceOf(assembly)?.plan
-  if (plan?.budget[key] !== most) return undefined
-  const scope = plan.chain.findLast(name => plan.options.scopes?.[name]?.[key] !== undefined)
-  return scope ? plan.options.locate?.('scopes', scope, key) : plan.options.locate?.(key)
+function settingSpan({ program, chain }: View, key: keyof Budget): Span | undefined {
+  const scope = settingScope(chain, key)
+  return locatorOf(program)(...(scope ? ['scopes', scope.name] : []), key)
 }
 
 /** How far over the budget, as a share of it, the prompt is after `count` drops. */
@@ -87,16 +91,12 @@ function fewestDrops(
 }
 
 /** Drops as few sections as it takes for the system prompt and tools to fit, and lists them in `dropped`. */
-export async function applyBudget(
-  assembly: PromptAssembly,
-  budget: Budget,
-  options: ProviderOptions,
-): Promise<void> {
+export function applyBudget(draft: Draft, schemas: readonly ToolSchema[], view: View, scales: Scales): void {
   const problems: Diagnostic[] = []
-  const rendered = renderEach(assembly, 'section', problems)
+  const rendered = renderEach(draft, 'section', problems)
   throwIfErrors(problems)
-  const limits = await limitsOf(budget, options)
-  const tools = piecesOf(toolSegments(assembly))
+  const limits = limitsOf(view.budget, scales)
+  const tools = schemas.flatMap((tool, index) => [index > 0 ? '\n' : '', toolLine(tool)])
   const sections = rendered.filter(section => section.text !== '')
   const candidates = dropOrder(sections)
 
@@ -119,16 +119,15 @@ export async function applyBudget(
   const all = probe(candidates.length)
   const over = all.excess > 0 ? sizesWithout(all.count).filter(({ limit, size }) => size > limit.most) : []
   const still = over.map(({ limit, size }) => {
-    const scope = provenanceOf(assembly)?.plan.scope
     const after = candidates.length > 0 ? `, even without the ${candidates.length} that may be dropped` : ''
     const message =
-      `In scope "${scope}" the sections and tools come to ${size} ${limit.unit}${after}; the budget is ${limit.most}. ` +
+      `In scope "${view.environment.scope}" the sections and tools come to ${size} ${limit.unit}${after}; the budget is ${limit.most}. ` +
       `Shorten them, raise ${limit.key}, or give a section a "priority" below 10 so that it may be dropped.`
-    return error('budget-exceeded', message, settingSpan(assembly, limit))
+    return error('budget-exceeded', message, settingSpan(view, limit.key))
   })
   if (still.length > 0) throw new PromptError(still)
 
   const gone = new Set(candidates.slice(0, fewestDrops(candidates, none, all, probe)))
-  assembly.sections = assembly.sections.filter((_, index) => !gone.has(rendered[index]!))
-  assembly.dropped = [...gone].map(section => section.name)
+  draft.sections = draft.sections.filter((_, index) => !gone.has(rendered[index]!))
+  draft.dropped = [...gone].map(({ body }) => body.name)
 }

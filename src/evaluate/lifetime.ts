@@ -1,22 +1,19 @@
-import type { Kind } from '../program/entry.js'
 import { faster, type Lifetime } from '../program/options.js'
-import { placesOf, provenanceOf, type Provenance } from './provenance.js'
+import type { Kind } from '../program/section.js'
+import { basisOf, placesOf, type Draft } from './draft.js'
+import { TOOL_SET } from './lineup.js'
 import type { Filled } from './render.js'
-import type { PromptAssembly } from './types.js'
-
-/** The lifetime given when the variable was registered, or else in the settings. */
-export function declaredLifetime({ plan }: Pick<Provenance, 'plan'>, name: string): Lifetime | undefined {
-  return plan.variables.definitions.get(name)?.changes ?? plan.options.variables?.[name]?.changes
-}
+import { factsOf } from './view.js'
 
 /** Undeclared, only a value that still is the one in the folder's own files never changes. */
-export function variableLifetime(assembly: PromptAssembly, name: string): Lifetime {
-  const provenance = provenanceOf(assembly)
-  if (!provenance) return 'conversation'
-  const variable = provenance.plan.variables.definitions.get(name)
-  const untouched =
-    variable?.own && provenance.given?.[name] === undefined && assembly.variables[name] === variable.value
-  return declaredLifetime(provenance, name) ?? (untouched ? 'never' : 'conversation')
+export function variableLifetime(draft: Draft, name: string): Lifetime {
+  const { environment, given, toolsVary } = basisOf(draft)
+  if (name === TOOL_SET) return toolsVary ? 'conversation' : 'never'
+  const { changes, own } = factsOf(environment, name) ?? {}
+  return (
+    changes ??
+    (own && own.value === draft.variables[name] && !given.includes(name) ? 'never' : 'conversation')
+  )
 }
 
 export interface SectionLifetime {
@@ -26,33 +23,30 @@ export interface SectionLifetime {
   prefix: Lifetime
 }
 
-/** The lifetimes of `rendered`, which holds all the assembly's sections or contexts, empty ones too. */
-export function sectionLifetimes(
-  assembly: PromptAssembly,
-  kind: Kind,
-  rendered: readonly Filled[],
-): SectionLifetime[] {
-  const provenance = provenanceOf(assembly)
-  const places = placesOf(provenance, kind)
-  const dropped = new Set(kind === 'section' ? assembly.dropped : [])
-  const fastest = (names: readonly string[]): Lifetime =>
-    names.reduce<Lifetime>((lifetime, name) => faster(lifetime, variableLifetime(assembly, name)), 'never')
+/** The lifetimes of `filled`, which holds all the draft's sections or contexts, empty ones too. */
+export function sectionLifetimes(draft: Draft, kind: Kind, filled: readonly Filled[]): SectionLifetime[] {
+  const basis = basisOf(draft)
+  const places = placesOf(basis, kind)
+  const dropped = new Set(kind === 'section' ? draft.dropped : [])
+  const fastest = (names: readonly string[] = []): Lifetime =>
+    names.reduce<Lifetime>((lifetime, name) => faster(lifetime, variableLifetime(draft, name)), 'never')
 
-  let prefix = fastest(provenance?.selections[kind].completeGates ?? [])
+  let prefix = fastest(basis.lineups[kind].completeGates)
   let next = 0
-  return rendered.map(({ template, place }) => {
-    const isFixed = place !== undefined && template.text === place.entry.text
-    let changes = faster(fastest(template.variables), fastest(place?.conditions ?? []))
-    if (!isFixed) changes = faster(changes, 'conversation')
-    if (place?.entry.cacheable === false) changes = 'turn'
+  return filled.map(({ body, place }) => {
+    let changes = faster(
+      fastest(body.template.pieces.flatMap(({ variable }) => variable ?? [])),
+      fastest(place?.conditions),
+    )
+    if (body !== place?.section) changes = faster(changes, 'conversation')
+    if (place?.section.cacheable === false) changes = 'turn'
 
-    while (next < places.length && places[next] !== place && dropped.has(places[next]!.name)) {
+    while (next < places.length && places[next] !== place && dropped.has(places[next]!.name))
       prefix = faster(prefix, fastest(places[next++]!.gates))
-    }
     // Out of place means that a listener added, removed or moved something before here.
     if (place && places[next] === place) next++
     else prefix = faster(prefix, 'conversation')
-    if (place !== provenance?.complete) prefix = faster(prefix, fastest(place?.gates ?? []))
+    if (!place?.section.complete) prefix = faster(prefix, fastest(place?.gates))
     prefix = faster(prefix, changes)
     return { changes, prefix }
   })

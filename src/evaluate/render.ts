@@ -1,149 +1,98 @@
-import { error, fail, hasErrors, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import { spanIn, templateOf, type Entry, type Kind } from '../program/entry.js'
-import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import { placesOf, provenanceOf } from './provenance.js'
-import type { ActivePlace } from './selection.js'
-import { scanTemplate, type Template } from '../syntax/template.js'
-import type { PromptAssembly } from './types.js'
-import { reportReference, type Values, type Variable } from '../program/variable.js'
+import type { Body, Kind, Section } from '../program/section.js'
+import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { memo } from '../syntax/memo.js'
+import { scanTemplate } from '../syntax/template.js'
+import { basisOf, placesOf, type AssembledSection, type Draft } from './draft.js'
+import { checkRenderedSize, fill, type Filling } from './fill.js'
+import type { Lineup, Place } from './lineup.js'
 
 export const SEPARATOR = '\n\n'
 const DEFAULT_CONTEXT_HEADER = 'Runtime context as of now. It replaces any earlier runtime context.'
 
-/** Past this many, more faults in templates tell the reader nothing and only cost memory. */
-const MOST_PROBLEMS = 10_000
-
+/** One of a draft's sections, rendered. */
 export interface Filled {
-  readonly name: string
   /** Empty when the section is left out. */
   readonly text: string
-  readonly template: Template
+  /** The section itself, unless a function or a listener gave the text. */
+  readonly body: Body
   /** Undefined for a section that a listener added. */
-  readonly place: ActivePlace | undefined
+  readonly place: Place | undefined
 }
 
-export function checkRenderedSize(size: number): void {
-  if (size <= LIMITS.totalBytes) return
-  fail(
-    'limit-exceeded',
-    'The rendered prompt is over the limit of 256 MiB. Look for a large value that is used often.',
-  )
+const placesByName = memo(({ places }: Lineup) => new Map(places.map(place => [place.name, place])))
+/** A function or a listener mostly gives the same text again, which then needs no second scan. */
+const lastBodies = memo<Section, { body?: Body; interpolate?: boolean }>(() => ({}))
+
+function bodyOf(item: AssembledSection, section: Section | undefined): Body {
+  // A listener that rebuilds a literal section as { name, text } does not mean to make it a template.
+  const { name, text, interpolate = section?.interpolate ?? true } = item
+  if (section?.template.text === text && section.interpolate === interpolate && !section.computed)
+    return section
+  if (typeof text !== 'string') fail('invalid-section', `The text of "${name}" must be a string.`)
+  const last = section ? lastBodies(section) : {}
+  if (last.body?.template.text === text && last.interpolate === interpolate) return last.body
+  last.interpolate = interpolate
+  return (last.body = { name, template: scanTemplate(text, interpolate) })
 }
 
-/** The template's text with its references filled in, or undefined if one cannot be. */
-function fill(template: Template, values: Values): string | undefined {
-  const { variables, pieces, last } = template
-  if (template.faults.length > 0) return undefined
-  let same = last !== undefined
-  for (let index = 0; index < variables.length; index++) {
-    const name = variables[index]!
-    if (typeof values[name] !== 'string' || !Object.hasOwn(values, name)) return undefined
-    same &&= last!.values[index] === values[name]
-  }
-  if (same) return last!.text
-
-  let text = ''
-  for (const piece of pieces) {
-    text += piece.variable === undefined ? piece.text : values[piece.variable]
-    checkRenderedSize(text.length)
-  }
-  template.last = { values: variables.map(name => values[name]), text }
-  return text
+export function fillingOf(draft: Draft, problems: Diagnostic[]): Filling {
+  const { environment, lenient } = basisOf(draft)
+  return { environment, values: draft.variables, lenient, problems }
 }
 
-/** Reports each fault of a template, and each reference that `values` cannot fill. */
-export function reportTemplate(
-  { name: section, template, entry }: { name: string; template: Template; entry: Entry | undefined },
-  values: Values,
-  definitions: ReadonlyMap<string, Variable> | undefined,
-  problems: Diagnostic[],
-): void {
-  if (problems.length >= MOST_PROBLEMS && hasErrors(problems)) return
-  for (const { code, message, offset, length } of template.faults) {
-    const at = spanIn(entry, template, offset, length)
-    problems.push(error(code, at ? message : `Section "${section}", offset ${offset}: ${message}`, at))
-  }
-  let reported = 0
-  for (const { variable: name, offset, text } of template.pieces) {
-    if (name === undefined || (Object.hasOwn(values, name) && typeof values[name] === 'string')) continue
-    if (++reported > MOST_FAULTS) break
-    reportReference(
-      { name, section, at: spanIn(entry, template, offset, text.length) },
-      values,
-      definitions,
-      problems,
-    )
-  }
+function itemsOf(draft: Draft, kind: Kind): AssembledSection[] {
+  return kind === 'section' ? draft.sections : draft.contexts
 }
 
-const indexes = new WeakMap<readonly ActivePlace[], Map<string, ActivePlace>>()
-
-/** For a section that a listener or the budget has moved. The index lasts as long as the selection. */
-function placeNamed(places: readonly ActivePlace[], name: string): ActivePlace | undefined {
-  let index = indexes.get(places)
-  if (!index) indexes.set(places, (index = new Map(places.map(each => [each.name, each]))))
-  return index.get(name)
-}
-
-/** Renders each of an assembly's sections, or contexts. One with a problem comes back empty. */
-export function renderEach(assembly: PromptAssembly, kind: Kind, problems: Diagnostic[]): Filled[] {
-  if (!Array.isArray(assembly?.sections))
-    fail(
-      'invalid-assembly',
-      "This is no assembly. Give the result of `await assemble()`, or a step's `assembly`.",
-    )
-  const provenance = provenanceOf(assembly)
-  const places = placesOf(provenance, kind)
-  const values = assembly.variables
+/** Renders each of a draft's sections, or contexts. One with a problem comes back empty. */
+export function renderEach(draft: Draft, kind: Kind, problems: Diagnostic[]): Filled[] {
+  const basis = basisOf(draft)
+  const places = placesOf(basis, kind)
+  const filling = fillingOf(draft, problems)
   let size = 0
-  return (kind === 'section' ? assembly.sections : assembly.contexts).map(
-    ({ name, text, interpolate }, index) => {
-      const place = places[index]?.name === name ? places[index] : placeNamed(places, name)
-      if (typeof text !== 'string') fail('invalid-section', `The text of "${name}" must be a string.`)
-      // A listener that rebuilds a literal section as { name, text } does not mean to make it a template.
-      const template = place
-        ? templateOf(place.entry, text, interpolate)
-        : scanTemplate(text, interpolate !== false)
-      const filled = fill(template, values)
-      if (filled === undefined) {
-        reportTemplate(
-          { name, template, entry: place?.entry },
-          values,
-          provenance?.plan.variables.definitions,
-          problems,
-        )
-      }
-      checkRenderedSize((size += filled?.length ?? 0))
-      return { name, text: filled ?? '', template, place }
-    },
-  )
+  return itemsOf(draft, kind).map((item, index) => {
+    const place =
+      places[index]?.name === item.name ? places[index] : placesByName(basis.lineups[kind]).get(item.name)
+    const body = bodyOf(item, place?.section)
+    const text = fill(body, filling)
+    checkRenderedSize((size += text.length))
+    return { text, body, place }
+  })
 }
 
-function renderJoined(assembly: PromptAssembly, kind: Kind): string {
+/** Most steps of a loop change nothing, and are spared copying the whole prompt into a new string. */
+const lastRenderings = memo<Lineup, { inputs: unknown[]; text: string }>(() => ({ inputs: [null], text: '' }))
+
+function renderJoined(draft: Draft, kind: Kind): string {
+  const last = lastRenderings(basisOf(draft).lineups[kind])
+  const inputs: unknown[] = []
+  for (const { name, text, interpolate } of itemsOf(draft, kind)) inputs.push(name, text, interpolate)
+  for (const name in draft.variables) inputs.push(name, draft.variables[name])
+  // A list or an object may have changed inside.
+  const isSame = (input: unknown, index: number): boolean =>
+    input === last.inputs[index] && typeof input !== 'object'
+  if (inputs.length === last.inputs.length && inputs.every(isSame)) return last.text
+
   const problems: Diagnostic[] = []
-  const texts: string[] = []
-  for (const { text } of renderEach(assembly, kind, problems)) if (text !== '') texts.push(text)
+  let joined = ''
+  for (const { text } of renderEach(draft, kind, problems))
+    if (text) joined = joined ? joined + SEPARATOR + text : text
   throwIfErrors(problems)
-  const selection = provenanceOf(assembly)?.selections[kind]
-  const last = selection?.joined
-  if (last?.texts.length === texts.length && texts.every((text, index) => text === last.texts[index]))
-    return last.text
-  const text = texts.join(SEPARATOR)
-  if (selection) selection.joined = { texts, text }
-  return text
+  last.inputs = inputs
+  return (last.text = joined)
 }
 
-export function contextHeaderOf(assembly: PromptAssembly): string {
-  return provenanceOf(assembly)?.plan.options.contextHeader ?? DEFAULT_CONTEXT_HEADER
+export function contextHeaderOf(draft: Draft): string {
+  return basisOf(draft).environment.contextHeader ?? DEFAULT_CONTEXT_HEADER
 }
 
 /** The system prompt: the sections that are not empty, joined by one blank line. Throws a `PromptError`. */
-export function renderPrompt(assembly: PromptAssembly): string {
+export function renderPrompt(assembly: Draft): string {
   return renderJoined(assembly, 'section')
 }
 
 /** The runtime-context snapshot: a header line, a blank line and the contexts. Empty when they all are. */
-export function renderContextSnapshot(assembly: PromptAssembly): string {
+export function renderContextSnapshot(assembly: Draft): string {
   const body = renderJoined(assembly, 'context')
   const header = contextHeaderOf(assembly)
   return body && header ? header + SEPARATOR + body : body

@@ -1,11 +1,12 @@
-import type { SystemPromptOptions } from '../program/options.js'
+import type { Locate } from '../program/options.js'
 import type { ProviderOptions } from '../providers/options.js'
-import type { Span } from '../syntax/source.js'
 import type { ToolSchema } from '../providers/tool.js'
-import type { PromptAssembly } from './types.js'
 import type { CacheRules, Marker, RequestFormat } from '../providers/types.js'
+import type { Span } from '../syntax/source.js'
 import { toBlocks, toolMarker } from './blocks.js'
+import type { Draft } from './draft.js'
 import type { PartName, Segment } from './segment.js'
+import type { Selection } from './select.js'
 
 /** Where a block of a request ends, and the marker on it. */
 export interface BlockEnd {
@@ -20,9 +21,9 @@ export interface Rendered {
   readonly scope: string
   readonly parts: Readonly<Record<PartName, readonly Segment[]>>
   readonly tools: readonly ToolSchema[]
-  readonly options: ProviderOptions & Pick<SystemPromptOptions, 'locate'>
-  /** Present when it came from a registry. */
-  readonly assembly?: PromptAssembly
+  readonly options: ProviderOptions & { locate?: Locate }
+  /** Present when it came from a program: what was chosen, and what of that went out. */
+  readonly selection?: Selection & { draft: Required<Draft> }
   /** The variables in it for which an example, or else a placeholder, stands in. */
   readonly standIns: readonly { name: string; by: 'example' | 'placeholder' }[]
   /** Present for a captured request. */

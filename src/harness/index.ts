@@ -2,11 +2,11 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeOf } from '@deepseek-ai/dsh-scope'
-import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
+import { disk, type Reader } from '../host/reader.js'
 import { checkKeys } from '../program/known-keys.js'
 import { GLOBAL, scopeName } from '../program/scope.js'
-import { disk, type Reader } from '../host/reader.js'
 import { visible } from '../report/terminal.js'
+import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
 import { Mount } from './mount.js'
 import { Snapshot } from './snapshot.js'
 
@@ -52,7 +52,7 @@ class LiveFolder {
   async load(reader: Reader): Promise<void> {
     const problems: Diagnostic[] = []
     const snapshot = new Snapshot(this.path, this.scope, reader, problems)
-    await snapshot.check(await this.#supplied(snapshot))
+    snapshot.check(await this.#supplied(snapshot))
     if (this.#closed) return
 
     const next = new Mount(this.ctx, snapshot, names => names.forEach(each => this.#hostNames.add(each)))
@@ -77,11 +77,11 @@ class LiveFolder {
   }
 
   /** At the start Harness may yet register any name. After that, a new name that it lacks is a typo. */
-  async #supplied({ used, plan }: Snapshot): Promise<Iterable<string>> {
+  async #supplied({ used, view }: Snapshot): Promise<Iterable<string>> {
     if (!this.#mount) return used
     const before = this.#mount.snapshot
-    const earlier = [...before.used].filter(each => before.plan.variables.fixed[each] === undefined)
-    const known = new Set([...earlier, ...this.#hostNames, ...plan.variables.definitions.keys()])
+    const earlier = [...before.used].filter(each => before.view.defaults[each] === undefined)
+    const known = new Set([...earlier, ...this.#hostNames, ...view.variables.keys()])
     if ([...used].some(each => !known.has(each))) {
       // The mount hears the names. Whether Harness can assemble outside a turn is not this save's concern.
       await this.ctx.systemPrompt.assemble({ scope: scopeOf(this.ctx) }).catch(() => undefined)

@@ -1,9 +1,9 @@
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeChainOf, scopeOf } from '@deepseek-ai/dsh-scope'
 import type { AssembleContext } from '@deepseek-ai/dsh-system-prompt'
+import { keySpan, type Kind, type Section } from '../program/section.js'
+import type { Disposer } from '../registry/types.js'
 import { fail } from '../syntax/diagnostic.js'
-import { keySpan, templateOf, type Entry, type Kind } from '../program/entry.js'
-import type { Disposer } from '../evaluate/types.js'
 import { BRACE_PREFIX, settle, type Share } from './settle.js'
 import { HOST_ORDERS, slotsOf, type Slot } from './slots.js'
 import type { Snapshot } from './snapshot.js'
@@ -24,16 +24,13 @@ export class Mount {
     readonly onHostVariables: Share['onHostVariables'],
   ) {
     this.#depth = scopeChainOf(scopeOf(ctx)).length
-    const written = new Map(snapshot.folder.sections.map(({ origin, order }) => [origin, order]))
-    const orderOf = (entry: Entry): number | undefined => {
-      const order = entry.kind === 'section' ? written.get(entry.origin!) : entry.order
-      return typeof order === 'string' ? ctx.systemPrompt.getSectionOrder(HOST_ORDERS[order]) : order
-    }
+    const orderOf = ({ kind, band, order }: Section): number | undefined =>
+      band && kind === 'section' ? ctx.systemPrompt.getSectionOrder(HOST_ORDERS[band]) : order
     const placement = { tag: this.#tag, hasFartherLayer: this.#depth > 0, orderOf }
-    const { plan } = snapshot
+    const { view } = snapshot
     this.#slots = {
-      section: slotsOf(plan, 'section', placement),
-      context: plan.suppressed ? [] : slotsOf(plan, 'context', placement),
+      section: slotsOf(view, 'section', placement),
+      context: view.suppressed ? [] : slotsOf(view, 'context', placement),
     }
   }
 
@@ -53,7 +50,7 @@ export class Mount {
         { prepend: true },
       ),
     )
-    if (this.snapshot.plan.suppressed) this.#disposers.push(ctx.systemPrompt.suppressRuntimeContext())
+    if (this.snapshot.view.suppressed) this.#disposers.push(ctx.systemPrompt.suppressRuntimeContext())
     for (const kind of ['section', 'context'] as const) {
       for (const slot of this.#slots[kind]) this.#disposers.push(this.#register(kind, slot))
     }
@@ -90,7 +87,7 @@ export class Mount {
       })
     } catch (thrown) {
       if (!/is already registered/.test(String(thrown))) throw thrown
-      const entry = this.snapshot.plan.candidates[kind].stacks.get(slot.name)!.at(-1)!
+      const entry = this.snapshot.view.stacks[kind].find(([first]) => first!.name === slot.name)!.at(-1)!
       const cure =
         "Rename this one, or mount the folder in an agent's scope, where it shadows the global one."
       return fail(
@@ -102,9 +99,9 @@ export class Mount {
   }
 
   /** An entry as a Harness template, in which no literal brace can open a reference. */
-  #textOf(entry: Entry): string {
-    return templateOf(entry, entry.text as string)
-      .pieces.map(({ text, variable }) => (variable ? text : text.replace(/\{(?=\{|$)/g, `{{${this.#tag}}}`)))
+  #textOf(entry: Section): string {
+    return entry.template.pieces
+      .map(({ text, variable }) => (variable ? text : text.replace(/\{(?=\{|$)/g, `{{${this.#tag}}}`)))
       .join('')
   }
 }

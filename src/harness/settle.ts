@@ -1,8 +1,8 @@
 import type { AssembledSection, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
-import { error, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import { keySpan, type Entry, type Kind } from '../program/entry.js'
-import type { ActivePlace } from '../evaluate/selection.js'
+import type { Place } from '../evaluate/lineup.js'
+import { keySpan, type Kind, type Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
+import { error, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Slot } from './slots.js'
 import type { Snapshot } from './snapshot.js'
 
@@ -14,7 +14,7 @@ export interface Share {
   readonly slots: Readonly<Record<Kind, readonly Slot[]>>
   /** The slots that Harness asked for text, which are those that no nearer scope shadows. */
   readonly asked: ReadonlySet<Slot>
-  textOf(entry: Entry): string
+  textOf(entry: Section): string
   /** Hears which variables came from Harness itself. */
   onHostVariables(names: string[]): void
 }
@@ -32,7 +32,7 @@ const rounds = new WeakMap<PromptAssembly, Round>()
 
 /** A folder's values yield to Harness's own, and to those of a folder in a nearer scope. */
 function addDefaults(variables: Values, { snapshot, depth }: Share, { defaults }: Round): void {
-  const { definitions, fixed } = snapshot.plan.variables
+  const { variables: definitions, defaults: fixed } = snapshot.view
   for (const name of snapshot.used) {
     if (!definitions.has(name)) continue
     const isSet = Object.hasOwn(variables, name) && variables[name] !== undefined
@@ -43,22 +43,18 @@ function addDefaults(variables: Values, { snapshot, depth }: Share, { defaults }
 }
 
 /** The places that are on, by name, less those whose name a nearer scope of Harness has taken. */
-function chosenOf(
-  { slots, asked }: Share,
-  kind: Kind,
-  active: readonly ActivePlace[],
-): Map<string, ActivePlace> {
+function chosenOf({ slots, asked }: Share, kind: Kind, active: readonly Place[]): Map<string, Place> {
   const chosen = new Map(active.map(place => [place.name, place]))
   for (const slot of slots[kind]) if (!asked.has(slot)) chosen.delete(slot.name)
   return chosen
 }
 
 /** Puts each name's chosen entry in its slot, and takes the name's other slots out. */
-function fill(
+function fillSlots(
   items: readonly AssembledSection[],
   share: Share,
   kind: Kind,
-  chosen: ReadonlyMap<string, ActivePlace>,
+  chosen: ReadonlyMap<string, Place>,
 ): AssembledSection[] {
   const own = new Map(
     share.slots[kind].filter(slot => share.asked.has(slot)).map(slot => [slot.hostName, slot]),
@@ -69,27 +65,28 @@ function fill(
     if (!slot) return chosen.has(item.name) ? [] : [item]
     const place = chosen.get(slot.name)
     if (place?.order !== slot.order) return []
-    return [place.entry === slot.base ? item : { name: slot.name, text: share.textOf(place.entry) }]
+    return [place.section === slot.base ? item : { name: slot.name, text: share.textOf(place.section) }]
   })
 }
 
-async function applyConditions(assembly: PromptAssembly, shares: readonly Share[]): Promise<PromptAssembly> {
+function applyConditions(assembly: PromptAssembly, shares: readonly Share[]): PromptAssembly {
   const host = { variables: assembly.variables, toolNames: assembly.tools.map(tool => tool.name as string) }
   const problems: Diagnostic[] = []
   let { sections, contexts } = assembly
   let whole: AssembledSection | undefined
   for (const share of shares.toSorted((a, b) => a.depth - b.depth)) {
-    const { selections, complete } = await share.snapshot.resolve(host, problems)
-    const chosen = chosenOf(share, 'section', selections.section.active)
-    sections = fill(sections, share, 'section', chosen)
-    contexts = fill(contexts, share, 'context', chosenOf(share, 'context', selections.context.active))
+    const { lineups } = share.snapshot.resolve(host, problems)
+    const complete = lineups.section.places.find(({ section }) => section.complete)
+    const chosen = chosenOf(share, 'section', lineups.section.places)
+    sections = fillSlots(sections, share, 'section', chosen)
+    contexts = fillSlots(contexts, share, 'context', chosenOf(share, 'context', lineups.context.places))
     if (whole && chosen.has(whole.name)) whole = undefined
     if (!complete || !chosen.has(complete.name)) continue
     if (whole) {
       const message = `"${whole.name}" in another mounted folder is complete too. Keep one, or give them one name.`
-      problems.push(error('multiple-complete', message, keySpan(complete.entry, 'complete')))
+      problems.push(error('multiple-complete', message, keySpan(complete.section, 'complete')))
     }
-    whole = { name: complete.name, text: share.textOf(complete.entry) }
+    whole = { name: complete.name, text: share.textOf(complete.section) }
   }
   throwIfErrors(problems)
   return { ...assembly, sections: whole ? [whole] : sections, contexts }

@@ -1,9 +1,9 @@
 import type { PromptSectionOrderName } from '@deepseek-ai/dsh-system-prompt'
-import { byCodeUnit } from '../syntax/diagnostic.js'
-import type { Entry, Kind } from '../program/entry.js'
+import { isConditional, winnerOf } from '../evaluate/lineup.js'
+import type { View } from '../evaluate/view.js'
 import { byOrder, type Band } from '../program/order.js'
-import type { Plan } from '../evaluate/plan.js'
-import { isConditional, select } from '../evaluate/selection.js'
+import type { Kind, Section } from '../program/section.js'
+import { byCodeUnit } from '../syntax/diagnostic.js'
 
 export const HOST_ORDERS: Record<Band, PromptSectionOrderName> = {
   identity: 'HARNESS_IDENTITY',
@@ -25,7 +25,7 @@ export interface Slot {
   readonly hostName: string
   hostOrder: number
   /** What stands here while every condition is off. */
-  readonly base?: Entry
+  readonly base?: Section
   /** No condition bears on this name, so Harness needs no help with it. */
   readonly isFixed: boolean
 }
@@ -36,7 +36,7 @@ export interface Placement {
   /** A farther layer of Harness may have a section of the same name, which must show while ours is off. */
   hasFartherLayer: boolean
   /** The order in Harness that an entry asks for. */
-  orderOf(entry: Entry): number | undefined
+  orderOf(entry: Section): number | undefined
 }
 
 /** Small enough to pass none of Harness's own orders, and exact in binary. */
@@ -55,11 +55,10 @@ function keepOrder(slots: Slot[], kind: Kind): Slot[] {
 }
 
 /** The slots of a scope's sections, or contexts, in the folder's order. */
-export function slotsOf(plan: Plan, kind: Kind, { tag, hasFartherLayer, orderOf }: Placement): Slot[] {
-  const { stacks, conditional } = plan.candidates[kind]
-  const bases = new Map(select(stacks, new Set(conditional), false).active.map(place => [place.name, place]))
-  const slots = [...stacks].flatMap(([name, stack]) => {
-    const base = bases.get(name)
+export function slotsOf(view: View, kind: Kind, { tag, hasFartherLayer, orderOf }: Placement): Slot[] {
+  const slots = view.stacks[kind].flatMap(stack => {
+    const { name } = stack[0]!
+    const base = winnerOf(stack, section => !isConditional(section))
     const nearest = stack.at(-1)!
     const isFixed = nearest.order === undefined ? !stack.some(isConditional) : !isConditional(nearest)
     const hostOrders = new Map(stack.map(entry => [entry.order ?? 0, orderOf(entry) ?? 0]))
@@ -70,7 +69,7 @@ export function slotsOf(plan: Plan, kind: Kind, { tag, hasFartherLayer, orderOf 
       order,
       hostName: order === main ? name : `${name} (${tag}, ${order})`,
       hostOrder: hostOrders.get(order)!,
-      base: order === main ? base?.entry : undefined,
+      base: order === main ? base?.section : undefined,
       isFixed,
     }))
   })

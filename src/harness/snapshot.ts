@@ -1,19 +1,18 @@
-import { assemble } from '../evaluate/assemble.js'
-import { attempt, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { templateOf, type Entry } from '../program/entry.js'
-import type { Plan } from '../evaluate/plan.js'
-import { provenanceOf, type Provenance } from '../evaluate/provenance.js'
-import { reportTemplate } from '../evaluate/render.js'
-import { isConditional } from '../evaluate/selection.js'
-import { Store } from '../evaluate/store.js'
-import type { AssembleContext } from '../evaluate/types.js'
-import { reportReference, type Values } from '../program/variable.js'
-import { variablesOf } from '../workspace/compile.js'
-import { loadFolder, type Folder } from '../workspace/load.js'
+import { fill } from '../evaluate/fill.js'
+import { isConditional } from '../evaluate/lineup.js'
+import { select, type Selection } from '../evaluate/select.js'
+import { settingScope, viewOf, type View } from '../evaluate/view.js'
 import type { Reader } from '../host/reader.js'
+import { GLOBAL } from '../program/scope.js'
+import type { Section } from '../program/section.js'
+import { toTool } from '../program/tool.js'
+import { usesOf } from '../program/uses.js'
+import type { Values } from '../program/variable.js'
+import { attempt, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { loadFolder, type Folder } from '../workspace/load.js'
 
 /** What Harness has for one assembly. */
-interface HostState extends AssembleContext {
+interface HostState {
   variables: Values
   toolNames: readonly string[]
 }
@@ -21,69 +20,58 @@ interface HostState extends AssembleContext {
 /** One scope of a folder, as it was read at one time. */
 export class Snapshot {
   readonly folder: Folder
-  readonly plan: Plan
-  readonly entries: readonly Entry[]
+  readonly view: View
+  readonly sections: readonly Section[]
   /** The variables that its sections name. */
   readonly used: ReadonlySet<string>
-  /** The same sections, with Harness's tools in place of the folder's. */
-  readonly #store: Store
+  /** The same view, without the folder's tools and their settings, since Harness has its own. */
+  readonly #hosted: View
 
   /** Throws a `PromptError` when the folder cannot be loaded. Warnings go to `problems`. */
   constructor(path: string, scope: string, reader: Reader, problems: Diagnostic[]) {
-    this.folder = attempt(problems, () => loadFolder(path, reader, {}, problems))!
+    this.folder = attempt(problems, () => loadFolder(path, reader, problems))!
     throwIfErrors(problems)
-    this.plan = this.folder.prompt.store.plan(scope)
-    this.entries = Object.values(this.plan.candidates).flatMap(({ stacks }) => [...stacks.values()].flat())
-    this.used = new Set(this.entries.flatMap(variablesOf))
-
-    this.#store = new Store({ scopes: { [scope]: { context: !this.plan.suppressed } } })
-    for (const section of this.folder.sections) this.#store.addSection(section)
-    // A tool that Harness lacks may belong to a plugin that is not loaded, so it is no typo.
-    const knownNames = this.entries.flatMap(entry => entry.requires)
-    this.#store.addToolProvider(context => {
-      const names = knownNames.length > 0 ? new Set((context as HostState).toolNames) : []
-      return { schemas: [...names].map(name => ({ name, parameters: {} })), knownNames }
-    }, scope)
+    const { program, chain } = (this.view = viewOf(this.folder.program, scope))
+    this.sections = Object.values(this.view.stacks).flat(2)
+    this.used = new Set(this.sections.flatMap(usesOf).map(({ name }) => name))
+    this.#hosted = {
+      ...this.view,
+      // A tool that Harness lacks may belong to a plugin that is not loaded, so it is no typo.
+      program: { ...program, settings: {}, knownTools: this.sections.flatMap(({ requires }) => requires) },
+      chain: chain.map(each => ({ ...each, options: {} })),
+      tools: [],
+    }
   }
 
   /** Applies conditions, shadowing and `complete`. */
-  async resolve(host: HostState, problems: Diagnostic[]): Promise<Provenance> {
-    return provenanceOf(await assemble(this.#store, { ...host, scope: this.plan.scope }, problems))!
+  resolve({ variables, toolNames }: HostState, problems: Diagnostic[]): Selection {
+    const tools = [...new Set(toolNames)].map(name => toTool({ name, parameters: {} }, GLOBAL))
+    return select(this.#hosted, variables, { offer: { tools, knownNames: [] } }, problems)
   }
 
   /** Throws for what would fail an assembly, if Harness supplies the variables in `supplied`. */
-  async check(supplied: Iterable<string>): Promise<void> {
-    const { definitions } = this.plan.variables
+  check(supplied: Iterable<string>): void {
+    const { environment, variables, stacks } = this.view
     const values: Values = Object.fromEntries([...supplied].map(name => [name, '']))
-    for (const { name, fault } of definitions.values()) values[name] = fault ? undefined : ''
+    for (const { name, fault } of variables.values()) values[name] = fault ? undefined : ''
     const problems: Diagnostic[] = []
-    for (const entry of this.entries) {
-      const template = templateOf(entry, entry.text as string)
-      reportTemplate({ name: entry.name, template, entry }, values, definitions, problems)
-      for (const { variable: name, at } of [...entry.when, ...entry.unless]) {
-        if (values[name] !== '')
-          reportReference({ name, section: entry.name, at }, values, definitions, problems)
-      }
-    }
-    const { stacks } = this.plan.candidates.section
-    const alwaysComplete = [...stacks.values()]
+    for (const section of this.sections) fill(section, { environment, values, lenient: false, problems })
+    this.resolve({ variables: values, toolNames: [] }, problems)
+    const alwaysComplete = stacks.section
       .map(stack => stack.at(-1)!)
-      .filter(entry => entry.complete && !isConditional(entry))
-    if (alwaysComplete.length > 1) await this.resolve({ variables: values, toolNames: [] }, problems)
-    throwIfErrors(problems)
+      .filter(each => each.complete && !isConditional(each))
+    throwIfErrors(problems.filter(({ code }) => code !== 'multiple-complete' || alwaysComplete.length > 1))
   }
 
   /** A warning that names what the folder sets for this scope but only Harness can decide. */
   unapplied(): Diagnostic[] {
-    const { layers, chain, options, budget } = this.plan
-    const inChain = (key: 'onlyTools' | 'hideTools'): boolean =>
-      chain.some(name => options.scopes?.[name]?.[key])
+    const { program, chain, tools, budget } = this.view
     const settings = {
-      'tools files': layers.some(layer => layer.tools.size > 0),
-      onlyTools: inChain('onlyTools'),
-      hideTools: inChain('hideTools'),
-      toolOrder: options.toolOrder,
-      contextHeader: options.contextHeader,
+      'tools files': tools.length > 0,
+      onlyTools: settingScope(chain, 'onlyTools'),
+      hideTools: settingScope(chain, 'hideTools'),
+      toolOrder: program.settings.toolOrder,
+      contextHeader: program.settings.contextHeader,
       ...budget,
     }
     const set = Object.entries(settings).flatMap(([name, value]) => (value ? [name] : []))

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
-import { byCodeUnit, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { nearest } from '../syntax/suggest.js'
-import { TOOL_ORDER_REST } from '../evaluate/tool-set.js'
 import { SETTINGS_FILE } from '../host/listing.js'
 import { displayPath } from '../host/reader.js'
+import { TOOL_ORDER_REST } from '../program/tool.js'
+import { byCodeUnit, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { nearest } from '../syntax/suggest.js'
 import { namesIn, toTemplate } from './braces.js'
 import { fileNames } from './names.js'
 import { readOriginal, type Original } from './original.js'
@@ -78,7 +78,7 @@ export async function planImport(
   if (tools.length > 0) files.set(TOOLS_FILE, toJson(tools))
   const settings = toJson(settingsFor(original, kept))
   if (settings !== toJson({})) files.set(SETTINGS_FILE, settings)
-  await verify(original, files, kept, out)
+  verify(original, files, kept, out)
 
   return {
     files,

@@ -1,11 +1,13 @@
 import { basename, resolve } from 'node:path'
 import { commonPrefix } from '../cache/first-change.js'
+import { evaluate } from '../evaluate/evaluate.js'
+import { textOf } from '../evaluate/segment.js'
+import { refuseLargeFile, type Reader } from '../host/reader.js'
+import { GLOBAL } from '../program/scope.js'
+import { toolLine } from '../providers/tool.js'
 import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
-import { renderPrompt } from '../evaluate/render.js'
-import { toolLine } from '../providers/tool.js'
 import { loadFolder } from '../workspace/load.js'
-import { refuseLargeFile, type Reader } from '../host/reader.js'
 import type { Original } from './original.js'
 
 /** A flat folder at `root` that exists only in memory. */
@@ -26,22 +28,21 @@ function memoryReader(root: string, files: ReadonlyMap<string, string>): Reader 
 }
 
 /** Throws unless the files, loaded as the folder `out`, give the original back. Each kept name stands for itself. */
-export async function verify(
+export function verify(
   original: Original,
   files: ReadonlyMap<string, string>,
   kept: readonly string[],
   out: string,
-): Promise<void> {
+): void {
   const problems: Diagnostic[] = []
-  const { prompt } = loadFolder(out, memoryReader(resolve(out), files), {}, problems)
+  const { program } = loadFolder(out, memoryReader(resolve(out), files), problems)
+  const values = Object.fromEntries(kept.map(name => [name, `{{${name}}}`]))
+  const { parts, tools } = evaluate(program, GLOBAL, values, {}, problems)
   throwIfErrors(problems)
-  const assembly = await prompt.assemble({
-    variables: Object.fromEntries(kept.map(name => [name, `{{${name}}}`])),
-  })
   const lines = (tools: Original['tools']): string => tools.map(tool => toolLine(tool)).join('\n')
   const pairs = [
-    ['text', original.text, renderPrompt(assembly)],
-    ['tools', lines(original.tools), lines(assembly.tools)],
+    ['text', original.text, textOf(parts.system)],
+    ['tools', lines(original.tools), lines(tools)],
   ] as const
   for (const [part, wanted, rebuilt] of pairs) {
     if (wanted === rebuilt) continue

@@ -1,17 +1,28 @@
-import type { Severity } from '../syntax/diagnostic.js'
+// Written by scripts/rule-index.js.
+import { rule as duplicateContent } from './rules/duplicate-content.js'
+import { rule as invalidToolName } from './rules/invalid-tool-name.js'
+import { rule as invisibleCharacter } from './rules/invisible-character.js'
+import { rule as looksVolatile } from './rules/looks-volatile.js'
+import { rule as prefixBelowMinimum } from './rules/prefix-below-minimum.js'
+import { rule as secretInPrompt } from './rules/secret-in-prompt.js'
+import { rule as turnValueInSystem } from './rules/turn-value-in-system.js'
+import { rule as unclosedReference } from './rules/unclosed-reference.js'
+import { rule as unreachableSection } from './rules/unreachable-section.js'
+import { rule as unusedVariable } from './rules/unused-variable.js'
+import { rule as volatileBeforeStable } from './rules/volatile-before-stable.js'
 import type { RuleName } from '../program/rule-names.js'
+import type { Rule } from './rule.js'
 
-/** Each rule's default severity and what it finds. Apart from the rules, so that a reporter need not load them. */
-export const CATALOG: Record<RuleName, readonly [severity: Severity, summary: string]> = {
-  'turn-value-in-system': ['error', 'A value that changes every turn is in the system prompt.'],
-  'looks-volatile': ['warning', 'An undeclared value in the system prompt looks like a clock or an id.'],
-  'volatile-before-stable': ['warning', 'Changing text keeps the stable text after it out of the cache.'],
-  'prefix-below-minimum': ['warning', 'The stable prefix is too short for the model to cache.'],
-  'secret-in-prompt': ['error', 'A credential would be sent to the model.'],
-  'unclosed-reference': ['warning', 'A reference without its closing braces would go out as text.'],
-  'invisible-character': ['warning', 'The model would read a character that people cannot see.'],
-  'duplicate-content': ['warning', 'A long passage is in two sections of one prompt.'],
-  'unused-variable': ['warning', "A variable is in no scope's output."],
-  'unreachable-section': ['warning', "A section is in no scope's output."],
-  'invalid-tool-name': ['error', "The provider would reject a tool's name."],
+export const RULES: Record<RuleName, Rule> = {
+  'duplicate-content': duplicateContent,
+  'invalid-tool-name': invalidToolName,
+  'invisible-character': invisibleCharacter,
+  'looks-volatile': looksVolatile,
+  'prefix-below-minimum': prefixBelowMinimum,
+  'secret-in-prompt': secretInPrompt,
+  'turn-value-in-system': turnValueInSystem,
+  'unclosed-reference': unclosedReference,
+  'unreachable-section': unreachableSection,
+  'unused-variable': unusedVariable,
+  'volatile-before-stable': volatileBeforeStable,
 }

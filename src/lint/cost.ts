@@ -1,11 +1,11 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import { piecesOf, type Segment } from '../evaluate/segment.js'
-import { plural } from '../syntax/numbers.js'
 import { byOrder } from '../program/order.js'
-import type { TokenCounter } from '../tokens/token-counter.js'
 import { cacheRules } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
+import { plural } from '../syntax/numbers.js'
 import { loadCounter } from '../tokens/load.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import type { Candidate } from './rule.js'
 
 /** For each index of the system prompt's segments, the tokens from there to its end. */
@@ -34,7 +34,7 @@ export class Cost {
   }
 
   /** The index of the first segment at or after a section's place, whether or not it is on. */
-  indexOf({ entry: { name }, order }: Candidate): number {
+  indexOf({ section: { name }, order }: Candidate): number {
     const { system } = this.rendered.parts
     let [low, high] = [0, system.length]
     while (low < high) {
@@ -92,7 +92,7 @@ export class Cost {
   /** The same as `missed`, for a section of a folder. */
   missedBy(candidate: Candidate): Promise<string> {
     const index = this.indexOf(candidate)
-    const isOn = this.rendered.parts.system[index]?.name === candidate.entry.name
-    return this.missed(index, isOn ? '' : (candidate.entry.text as string))
+    const isOn = this.rendered.parts.system[index]?.name === candidate.section.name
+    return this.missed(index, isOn ? '' : candidate.section.template.text)
   }
 }

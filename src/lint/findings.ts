@@ -1,7 +1,8 @@
+import type { RuleLevel } from '../program/options.js'
+import type { RuleName } from '../program/rule-names.js'
 import { diagnosticsOf, error, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
-import type { RuleLevel, RuleName } from '../program/rule-names.js'
-import { CATALOG } from './catalog.js'
+import { RULES } from './catalog.js'
 import type { Finding } from './rule.js'
 
 /** One target's diagnostics, in which a fault that scopes share is listed once, as the first of them words it. */
@@ -28,13 +29,16 @@ export class Findings {
     }
   }
 
-  async report(rule: RuleName, { at, entry, message, unsure }: Finding): Promise<void> {
+  async report(rule: RuleName, { at, section, message, unsure, related, fix }: Finding): Promise<void> {
     const place = [rule, at?.source.file, at?.offset].join('\0')
-    if (entry?.lintIgnore.includes(rule) || this.#places.has(place) || !this.concerns(at)) return
+    if (section?.lintIgnore.includes(rule) || this.#places.has(place) || !this.concerns(at)) return
     this.#places.add(place)
-    const level = this.levels[rule] ?? (unsure ? 'warning' : CATALOG[rule][0])
+    const level = this.levels[rule] ?? (unsure ? 'warning' : RULES[rule].severity)
     const text = typeof message === 'string' ? message : await message()
-    this.all.push({ ...error(rule, text, at), severity: level === 'error' ? 'error' : 'warning' })
+    this.all.push({
+      ...error(rule, text, at, { related, fix }),
+      severity: level === 'error' ? 'error' : 'warning',
+    })
   }
 
   /** Runs one step. What it throws, such as a tokenizer that cannot be read, is noted so that the others still run. */

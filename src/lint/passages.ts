@@ -1,18 +1,22 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import type { PartName } from '../evaluate/segment.js'
-import { spanIn, type Entry } from '../program/entry.js'
-import type { Plan } from '../evaluate/plan.js'
+import { locatorOf, type Program } from '../program/program.js'
+import { spanIn, type Section } from '../program/section.js'
+import { spanInTool } from '../program/tools-file.js'
 import { toolLine } from '../providers/tool.js'
-import { templateIn } from './candidates.js'
-import type { Passage, ScopeView } from './rule.js'
+import type { Inspection, Passage } from './rule.js'
 
 /** A rule reports this many findings in one passage and no more, so that hostile input costs little. */
 export const MOST_IN_PASSAGE = 20
 
-function sectionPassage(entry: Entry): Passage {
-  const template = templateIn(entry)
-  const part = entry.kind === 'context' ? 'context' : 'system'
-  return { text: template.text, part, entry, at: (offset, length) => spanIn(entry, template, offset, length) }
+function sectionPassage(section: Section): Passage {
+  const part = section.kind === 'context' ? 'context' : 'system'
+  return {
+    text: section.template.text,
+    part,
+    section,
+    at: (offset, length) => spanIn(section, offset, length),
+  }
 }
 
 function jsonPassages({ parts }: Rendered): Passage[] {
@@ -25,23 +29,20 @@ function jsonPassages({ parts }: Rendered): Passage[] {
   )
 }
 
-function settingsPassages({ options }: Plan): Passage[] {
-  const text = options.contextHeader
-  return text ? [{ text, part: 'context', at: () => options.locate?.('contextHeader') }] : []
+function settingsPassages(program: Program): Passage[] {
+  const text = program.settings.contextHeader
+  return text ? [{ text, part: 'context', at: () => locatorOf(program)('contextHeader') }] : []
 }
 
 /** The texts of a scope that are not yet in `seen`, which they then join. */
-export function newPassages({ rendered, plan, candidates }: ScopeView, seen: Set<unknown>): Passage[] {
-  if (!plan) return jsonPassages(rendered)
+export function newPassages({ rendered, view, candidates }: Inspection, seen: Set<unknown>): Passage[] {
+  if (!view) return jsonPassages(rendered)
   const isNew = (key: unknown): boolean => !seen.has(key) && Boolean(seen.add(key))
-  const passages = isNew(plan.options) ? settingsPassages(plan) : []
-  for (const { entry } of candidates) if (isNew(entry.origin)) passages.push(sectionPassage(entry))
-  for (const layer of plan.layers.filter(isNew)) {
-    for (const { tool, origin } of layer.tools.values()) {
-      if (isNew(origin))
-        passages.push({ text: toolLine(tool), part: 'tools', at: offset => origin?.trace(offset) })
-    }
-  }
+  const passages = isNew(view.program) ? settingsPassages(view.program) : []
+  for (const { section } of candidates) if (isNew(section.origin)) passages.push(sectionPassage(section))
+  for (const tool of view.tools)
+    if (isNew(tool.origin))
+      passages.push({ text: toolLine(tool.schema), part: 'tools', at: offset => spanInTool(tool, offset) })
   return passages
 }
 

@@ -2,7 +2,10 @@ import { fail } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'
 import type { Span } from '../syntax/source.js'
 import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/template.js'
-import type { Condition } from '../evaluate/types.js'
+import type { Value } from './variable.js'
+
+/** A flag's name, or variables with the values that each must have one of. */
+export type Condition = string | Readonly<Record<string, Value | readonly Value[]>>
 
 /** One variable's part in a condition. Without `values` it is a flag. */
 export interface Test {
@@ -11,7 +14,8 @@ export interface Test {
   readonly at?: Span
 }
 
-const OFF = /^\s*(?:(?:false|0|no|off)\s*)?$/i
+/** How programs write nothing, no and zero. */
+const OFF = /^\s*(?:(?:false|no|off|none|null|nil|undefined|nan|[+-]?(?:0+(?:\.0*)?|\.0+))\s*)?$/i
 const NONE: readonly Test[] = []
 const FORMS = 'Write a flag, as in "when: verbose", or values, as in "when: {env: [prod, stage]}".'
 
@@ -40,6 +44,11 @@ export function holds(
 ): boolean {
   return tests.every(({ variable, values }) => {
     const value = (Object.hasOwn(variables, variable) && variables[variable]) || ''
-    return values ? values.includes(value) : !OFF.test(value)
+    return values ? values.some(wanted => isSame(wanted, value)) : !OFF.test(value)
   })
+}
+
+/** Exact, but for the case of `true` and `false`, which differs between languages. */
+function isSame(a: string, b: string): boolean {
+  return a === b || (/^(?:true|false)$/i.test(a) && a.toLowerCase() === String(b).toLowerCase())
 }

@@ -3,7 +3,7 @@ import { fail } from '../syntax/diagnostic.js'
 import type { Frontmatter } from '../syntax/frontmatter.js'
 import type { Source } from '../syntax/source.js'
 import { YAML_ADVICE, type YamlEntry } from '../syntax/yaml.js'
-import { SECTION_KEYS } from './entry.js'
+import { SECTION_KEYS } from './section.js'
 
 const OUR_KEY = new RegExp(`^ *(?:${SECTION_KEYS.join('|')}) *:`, 'im')
 // The alternatives overlap, so they stand in a lookahead, which is never backtracked into.

@@ -1,8 +1,9 @@
 // JavaScript passes over a misspelt option in silence, and `onlyTool` would then give an agent every tool.
-import { fail } from '../syntax/diagnostic.js'
-import type { Budget, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
 import type { CacheOptions, ProviderOptions } from '../providers/options.js'
+import { fail } from '../syntax/diagnostic.js'
+import { isRecord } from '../syntax/json.js'
 import { nearest, suggest } from '../syntax/suggest.js'
+import type { Budget, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
 
 /** Every key of a type, so that the compiler keeps a list of them complete. */
 export type Keys<T> = Readonly<Record<keyof T, true>>
@@ -23,7 +24,7 @@ const CACHE_KEYS: Keys<CacheOptions> = {
 }
 const SCOPE_KEYS: Keys<ScopeOptions> = { onlyTools: true, hideTools: true, context: true, ...BUDGET_KEYS }
 const VARIABLE_KEYS: Keys<VariableDeclaration> = { changes: true, example: true, description: true }
-const REGISTRY_KEYS: Keys<Omit<SystemPromptOptions, 'locate'>> = {
+const REGISTRY_KEYS: Keys<SystemPromptOptions> = {
   ...PROVIDER_KEYS,
   ...BUDGET_KEYS,
   toolOrder: true,
@@ -45,13 +46,18 @@ export function checkKeys(owner: string, given: object | undefined, known: objec
 }
 
 /** For an object that may have fields of the caller's own: refuses a key one slip from one of ours that is not set. */
-export function slipChecker(owner: string, known: readonly string[]): (given: object) => void {
+export function slipChecker(
+  owner: string,
+  known: readonly string[],
+  synonyms: Record<string, string> = {},
+): (given: object) => void {
   const innocent = new Set(known)
   return given => {
+    if (!isRecord(given)) fail('unknown-option', `${owner} takes one object, as in { ${known[0]}: "…" }.`)
     const fields = given as Record<string, unknown>
     for (const key in fields) {
       if (innocent.has(key)) continue
-      const likely = nearest(key, known, 1)
+      const likely = Object.hasOwn(synonyms, key) ? synonyms[key] : nearest(key, known, 1)
       // A `score` of 3 is not a misspelt `scope`.
       if (likely && fields[likely] === undefined && (likely !== 'scope' || typeof fields[key] !== 'number'))
         refuse(owner, key, [likely])
@@ -61,7 +67,7 @@ export function slipChecker(owner: string, known: readonly string[]): (given: ob
 }
 
 export function checkRegistryKeys(options: SystemPromptOptions): void {
-  checkKeys('SystemPrompt', { ...options, locate: undefined }, REGISTRY_KEYS)
+  checkKeys('SystemPrompt', options, REGISTRY_KEYS)
   for (const [name, scope] of Object.entries(options.scopes ?? {}))
     checkKeys(`The scope "${name}"`, scope, SCOPE_KEYS)
   for (const [name, variable] of Object.entries(options.variables ?? {}))

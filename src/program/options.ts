@@ -41,6 +41,10 @@ export interface SystemPromptOptions extends ProviderOptions, Budget {
   contextHeader?: string
   variables?: Readonly<Record<string, VariableDeclaration>>
   scopes?: Readonly<Record<string, ScopeOptions>>
-  /** @internal Finds a setting in its file. */
-  locate?: (...path: (string | number)[]) => Span | undefined
 }
+
+/** Finds a setting in its file. */
+export type Locate = (...path: (string | number)[]) => Span | undefined
+
+export const RULE_LEVELS = ['off', 'warn', 'warning', 'error'] as const
+export type RuleLevel = (typeof RULE_LEVELS)[number]

@@ -1,18 +1,15 @@
-/** The lint rules, which the settings and a section's `lintIgnore` may name. */
+// Written by scripts/rule-index.js.
 export const RULE_NAMES = [
-  'turn-value-in-system',
+  'duplicate-content',
+  'invalid-tool-name',
+  'invisible-character',
   'looks-volatile',
-  'volatile-before-stable',
   'prefix-below-minimum',
   'secret-in-prompt',
+  'turn-value-in-system',
   'unclosed-reference',
-  'invisible-character',
-  'duplicate-content',
-  'unused-variable',
   'unreachable-section',
-  'invalid-tool-name',
+  'unused-variable',
+  'volatile-before-stable',
 ] as const
 export type RuleName = (typeof RULE_NAMES)[number]
-
-export const RULE_LEVELS = ['off', 'warn', 'warning', 'error'] as const
-export type RuleLevel = (typeof RULE_LEVELS)[number]

@@ -34,3 +34,13 @@ export function scopeChain(scope: string): string[] {
   if (scope === GLOBAL) return [GLOBAL]
   return [GLOBAL, ...scope.split('/').map((_, index, segments) => segments.slice(0, index + 1).join('/'))]
 }
+
+/** The scopes that a `scope` field names below `parent`, each once. Naming none means `parent` itself. */
+export function scopesBelow(
+  parent: string,
+  names: string | readonly string[] | undefined,
+  at?: Span,
+): string[] {
+  const all = typeof names === 'object' ? names : names === undefined ? undefined : [names]
+  return all?.length ? [...new Set(all.map(name => scopeName(name, parent, at)))] : [parent]
+}

@@ -1,20 +1,19 @@
+import { SECTION_EXTENSION } from '../host/listing.js'
+import { refuseConflict } from '../syntax/conflicts.js'
 import { attempt, fail, type Diagnostic } from '../syntax/diagnostic.js'
-import { SECTION_KEYS } from './entry.js'
-import { BANDS, isBand } from './order.js'
-import { GLOBAL, scopeName } from './scope.js'
+import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import type { Source, Span } from '../syntax/source.js'
 import { nearest, suggest } from '../syntax/suggest.js'
-import type { Condition, SectionInput } from '../evaluate/types.js'
-import { refuseConflict } from '../syntax/conflicts.js'
-import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import { pairs, type YamlEntry, type YamlNode } from '../syntax/yaml.js'
+import type { Condition } from './condition.js'
 import { refuseMisplacedKeys, refuseProse, refuseSwallowed } from './frontmatter-slips.js'
-import { SECTION_EXTENSION } from '../host/listing.js'
+import { BANDS, isBand } from './order.js'
 import { RULE_NAMES } from './rule-names.js'
+import { GLOBAL, scopeName } from './scope.js'
+import { SECTION_KEYS, type Origin, type SectionFields } from './section.js'
 
 type Key = (typeof SECTION_KEYS)[number]
-export type SectionFile = SectionInput &
-  Required<Pick<SectionInput, 'origin'>> & { text: string; scope?: string[] }
+export type SectionFile = SectionFields & { text: string; scope?: string[]; origin: Origin }
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 /** Any other key without a value is as if it were not there. */
@@ -86,7 +85,7 @@ function condition(node: YamlNode, key: string): Condition {
   return Object.fromEntries(tests)
 }
 
-const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionInput[K] } = {
+const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionFields[K] } = {
   name: (node, key) => text(node, key).trim(),
   order(node, key) {
     const word = text(node, key).trim().toLowerCase()

@@ -1,6 +1,6 @@
-import { LIFETIMES } from './options.js'
 import { PROVIDERS } from '../providers/options.js'
-import { RULE_LEVELS, RULE_NAMES } from './rule-names.js'
+import { LIFETIMES, RULE_LEVELS } from './options.js'
+import { RULE_NAMES } from './rule-names.js'
 
 /** The part of JSON Schema that the settings use. */
 export interface Schema {

@@ -1,18 +1,19 @@
+import { globProblem } from '../host/ignore-globs.js'
 import { attempt, error, fail, type Diagnostic } from '../syntax/diagnostic.js'
+import type { JsonFile } from '../syntax/json-file.js'
 import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import type { ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
-import { GLOBAL, scopeName } from './scope.js'
 import { suggest } from '../syntax/suggest.js'
-import { checkToolOrder } from '../evaluate/tool-set.js'
-import { checkVariableName, type Variable } from './variable.js'
-import { globProblem } from '../host/ignore-globs.js'
-import type { JsonFile } from '../syntax/json-file.js'
-import type { RuleLevel, RuleName } from './rule-names.js'
+import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
+import type { RuleName } from './rule-names.js'
+import { GLOBAL, scopeName } from './scope.js'
 import { SETTINGS_SCHEMA, type Schema } from './settings-schema.js'
+import { checkToolOrder } from './tool.js'
+import { checkVariableName, type Variable } from './variable.js'
 import { readJsonVariables } from './vars-file.js'
 
 export interface Settings extends SystemPromptOptions {
+  locate?: Locate
   ignore?: readonly string[]
   rules?: Partial<Record<RuleName, RuleLevel>>
   /** Each scope's `vars`. */

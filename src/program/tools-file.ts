@@ -1,15 +1,16 @@
 import type { Node } from 'jsonc-parser'
+import { MCP_METADATA, readToolEntry, TOOL_WRAPPERS } from '../providers/tool-entry.js'
+import { toolLine, type ToolSchema } from '../providers/tool.js'
+import type { ReadTool } from '../providers/types.js'
 import { attempt, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { JsonFile } from '../syntax/json-file.js'
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import { GLOBAL, scopeName } from './scope.js'
-import type { Span } from '../syntax/source.js'
+import { memo } from '../syntax/memo.js'
+import type { Source, Span } from '../syntax/source.js'
 import { nearest } from '../syntax/suggest.js'
-import type { ToolOrigin } from '../evaluate/tool-set.js'
-import { toolLine, type ToolSchema } from '../providers/tool.js'
-import { MCP_METADATA, readToolEntry, TOOL_WRAPPERS } from '../providers/tool-entry.js'
-import type { ReadTool } from '../providers/types.js'
-import type { JsonFile } from '../syntax/json-file.js'
+import { GLOBAL, scopeName } from './scope.js'
+import type { Tool, ToolOrigin } from './tool.js'
 
 export interface ToolsFile {
   /** Undefined when the file does not say. */
@@ -34,6 +35,16 @@ export function traceTool(
     inner[0] === 'parameters' && parametersPath
       ? [...parametersPath, ...inner.slice(1)]
       : [...path, ...(wrapper ? [wrapper] : []), ...inner],
+  )
+}
+
+const jsonOf = memo((source: Source) => new JsonFile(source))
+
+/** The place in its file of an offset in a tool's line of compact JSON. The file is parsed again, once, if asked. */
+export function spanInTool({ schema, origin }: Tool, offset: number): Span | undefined {
+  return (
+    origin &&
+    (offset === 0 ? origin.at : traceTool(jsonOf(origin.at.source), { tool: schema, ...origin }, offset).at)
   )
 }
 
@@ -131,15 +142,8 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
         const message = `A tool's "${key}" is not sent. Add it to the request in your code, or remove it here.`
         problems.push(warning('tool-field-left-out', message, json.keySpan([...path, key])))
       }
-      const placed = {
-        tool: read.tool,
-        path,
-        parametersPath: read.parametersPath && [...path, ...read.parametersPath],
-      }
-      const origin = {
-        at: json.span([...path, 'name']),
-        trace: (offset: number) => traceTool(json, placed, offset).at,
-      }
+      const parametersPath = read.parametersPath && [...path, ...read.parametersPath]
+      const origin = { at: json.span([...path, 'name']), path, parametersPath }
       tools.push({ tool: read.tool, origin })
     }),
   )

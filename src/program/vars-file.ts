@@ -1,9 +1,9 @@
 import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
+import type { JsonFile } from '../syntax/json-file.js'
 import type { JsonPath } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import { VARIABLE_NAME } from '../syntax/template.js'
 import type { Variable } from './variable.js'
-import type { JsonFile } from '../syntax/json-file.js'
 
 const HALF_CHARACTER = /\p{Surrogate}/u
 
@@ -40,7 +40,8 @@ export function readJsonVariables(json: JsonFile, path: JsonPath, problems: Diag
     const [key, value] = [children![0]!, children![1]!]
     const at = json.spanOf(key)
     const text = value.children || value.type === 'null' ? undefined : json.text(value)
-    if (!value.children && !HALF_CHARACTER.test(text ?? '')) return { name: key.value, value: text, at }
+    if (!value.children && !HALF_CHARACTER.test(text ?? ''))
+      return { name: key.value, value: text, at, awaited: text === undefined }
     const message = value.children
       ? `"${key.value}" is a JSON ${value.type}, but the prompt needs text. Write it as one string.`
       : `"${key.value}" holds half of a \\u surrogate pair, which UTF-8 cannot carry. Complete or remove it.`

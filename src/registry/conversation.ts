@@ -1,30 +1,23 @@
 import { firstChange } from '../cache/first-change.js'
-import { sectionSegments, toolSegments, type Segment } from '../evaluate/segment.js'
-import { attempt, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import { provenanceOf } from '../evaluate/provenance.js'
+import { basisOf, type Basis } from '../evaluate/draft.js'
+import { sectionSegments, toolSegments } from '../evaluate/parts.js'
 import { renderContextSnapshot, renderPrompt } from '../evaluate/render.js'
-import type { ResolvedTools } from '../evaluate/tool-set.js'
-import type { ToolSchema } from '../providers/tool.js'
-import type { AssembleContext, PromptAssembly } from '../evaluate/types.js'
+import type { Segment } from '../evaluate/segment.js'
+import type { Values } from '../program/variable.js'
 import { cacheRules } from '../providers/rules.js'
-import type { AssembledPrompt, PromptLayer } from './system-prompt.js'
+import type { ToolSchema } from '../providers/tool.js'
+import { attempt, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { checkRequest, type PromptLayer } from './system-prompt.js'
+import type { AssembleContext, AssembledPrompt, PromptAssembly } from './types.js'
 
 const CONTEXT_CLEARED = 'There is no runtime context now. Earlier runtime context no longer applies.'
-
-/** A symbol key survives `{ ...assembly }` and stays out of JSON. */
-const IN_HISTORY = Symbol('context is in the history')
-
-/** Whether the assembly is a step's, whose context the caller keeps in the history. */
-export function contextIsInHistory(assembly: PromptAssembly): boolean {
-  return IN_HISTORY in assembly
-}
 
 /** The first change to the cached prefix since the last step. */
 export interface CacheBreak {
   part: 'tools' | 'system'
   /** The name of the section, or of the tool. */
   section: string
-  /** Present when the change is in a variable's value. */
+  /** Present when a variable's value changed the text, or switched the section. */
   variable?: string
 }
 
@@ -46,8 +39,27 @@ interface Sent {
   system: string
   snapshot: string
   parts: Record<CacheBreak['part'], Segment[]>
-  /** What the tools were copied from, unless a listener could have changed them. */
-  toolSource: ResolvedTools | undefined
+  values: Values
+  basis: Basis
+}
+
+/** The variable that switched a section on, off or over, or that put a `complete` one in place of all. */
+function switchOf(name: string, last: Sent, now: Sent): string | undefined {
+  const gates = [now, last].flatMap(({ basis }) => {
+    const { places, complete, completeGates } = basis.lineups.section
+    return [
+      ...(complete.length > 0 ? completeGates : []),
+      ...(places.find(place => place.name === name)?.conditions ?? []),
+    ]
+  })
+  return gates.find(variable => last.values[variable] !== now.values[variable])
+}
+
+function breakBetween(last: Sent, now: Sent): CacheBreak | undefined {
+  const change = firstChange(last.parts, now.parts, cacheRules(now.basis.environment.options).order)
+  if (!change) return undefined
+  const { part, section, variable = part === 'system' ? switchOf(section, last, now) : undefined } = change
+  return { part: part as CacheBreak['part'], section, ...(variable && { variable }) }
 }
 
 /** Keeps one agent loop's requests append-only, so that each extends the cached prefix of the one before. */
@@ -59,12 +71,14 @@ export class Conversation {
 
   /** `defaults` go to every step, whose own fields and variables win. */
   constructor(prompt: PromptLayer, defaults: AssembleContext = {}) {
+    checkRequest(defaults)
     this.#prompt = prompt
     this.#defaults = defaults
   }
 
   /** Assembles the next request. A step that rejects leaves the conversation as it was. */
   async step(request: AssembleContext = {}): Promise<ConversationStep> {
+    checkRequest(request)
     const assembly = await this.#prompt.assemble({
       ...this.#defaults,
       ...request,
@@ -74,7 +88,7 @@ export class Conversation {
     const last = this.#last
     const now = this.#render(assembly)
     const step: ConversationStep = {
-      assembly: Object.assign(assembly, { [IN_HISTORY]: true }),
+      assembly: Object.assign(assembly, { contextInHistory: true }),
       system: now.system,
       get tools() {
         return assembly.tools
@@ -85,17 +99,9 @@ export class Conversation {
     if (now.snapshot !== (last?.snapshot ?? '')) step.context = now.snapshot || CONTEXT_CLEARED
     else if (this.#compacted && now.snapshot) step.context = now.snapshot
 
-    if (last && (step.systemChanged || now.parts.tools !== last.parts.tools)) {
-      const change = firstChange(
-        last.parts,
-        now.parts,
-        cacheRules(provenanceOf(assembly)!.plan.options).order,
-      )
-      if (change) {
-        const { part, section, variable } = change
-        step.cacheBreak = { part: part as CacheBreak['part'], section, ...(variable && { variable }) }
-      }
-    }
+    const isSame = !step.systemChanged && now.parts.tools === last!.parts.tools
+    const cacheBreak = last && !isSame && breakBetween(last, now)
+    if (cacheBreak) step.cacheBreak = cacheBreak
     this.#last = now
     this.#compacted = false
     return step
@@ -111,10 +117,17 @@ export class Conversation {
     const system = sectionSegments(assembly, 'section', problems)
     const snapshot = attempt(problems, () => renderContextSnapshot(assembly))
     throwIfErrors(problems)
-    const provenance = provenanceOf(assembly)!
-    const toolSource = provenance.plan.listeners.length === 0 ? provenance.tools : undefined
-    const tools =
-      toolSource && toolSource === this.#last?.toolSource ? this.#last.parts.tools : toolSegments(assembly)
-    return { system: renderPrompt(assembly), snapshot: snapshot!, parts: { system, tools }, toolSource }
+    const basis = basisOf(assembly)
+    const { listeners } = this.#prompt.store.plan(basis.environment.scope)
+    // One choice of tools keeps one list of names, and only a listener could have edited the tools since.
+    const last = listeners.length === 0 && basis.tools === this.#last?.basis.tools ? this.#last : undefined
+    const parts = { system, tools: last?.parts.tools ?? toolSegments(assembly, assembly.tools) }
+    return {
+      system: renderPrompt(assembly),
+      snapshot: snapshot!,
+      parts,
+      values: { ...assembly.variables },
+      basis,
+    }
   }
 }

@@ -1,35 +1,30 @@
-import { applyBudget, hasBudget } from '../evaluate/budget.js'
-import { assemble } from '../evaluate/assemble.js'
-import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import { SECTION_KEYS } from '../program/entry.js'
 import { checkKeys, slipChecker } from '../program/known-keys.js'
+import { programOfOptions } from '../program/options-check.js'
 import type { Lifetime, SystemPromptOptions } from '../program/options.js'
 import { bandOrder, type Band } from '../program/order.js'
-import { provenanceOf } from '../evaluate/provenance.js'
 import { GLOBAL, scopeName } from '../program/scope.js'
-import { Store } from '../evaluate/store.js'
+import { SECTION_KEYS, toSections } from '../program/section.js'
+import { checkLifetime, checkVariableName, toText, type Value } from '../program/variable.js'
+import { fail } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
-import { toToolEntry } from '../evaluate/tool-set.js'
-import type { ToolSchema } from '../providers/tool.js'
+import { assemble } from './assemble.js'
+import { Store } from './store.js'
+import { toTools } from './tool-input.js'
 import type {
   AssembleContext,
+  AssembledPrompt,
   AssembleListener,
   ContextInput,
   Disposer,
-  PromptAssembly,
   SectionInput,
+  ToolInput,
   ToolProvider,
-  Value,
   VariableProvider,
-} from '../evaluate/types.js'
-import { toText } from '../program/variable.js'
+} from './types.js'
 
-const checkSection = slipChecker('section()', ['text', ...SECTION_KEYS])
-const checkRequest = slipChecker('assemble()', ['scope', 'variables', 'signal'])
+const checkSection = slipChecker('section()', [...SECTION_KEYS, 'text'])
+export const checkRequest = slipChecker('assemble()', ['scope', 'variables', 'signal'], { vars: 'variables' })
 const EVENTS = ['system-prompt/assemble', 'system-prompt/change']
-
-/** An assembly as `assemble` returns it. */
-export type AssembledPrompt = PromptAssembly & { dropped: string[] }
 
 /** Registers contributions on one layer of a registry. Every registration returns its disposer. */
 export abstract class PromptLayer {
@@ -56,7 +51,9 @@ export abstract class PromptLayer {
   /** Adds a section of the system prompt. */
   section(section: SectionInput): Disposer {
     checkSection(section)
-    return this.register(() => this.#store.addSection(section, this.name))
+    const { text } = section
+    const sections = toSections({ ...section, origin: undefined }, this.name)
+    return this.register(() => this.#store.define(sections, typeof text === 'function' ? text : undefined))
   }
 
   /** Adds a part of the runtime-context snapshot, which goes outside the system prompt. */
@@ -67,22 +64,32 @@ export abstract class PromptLayer {
   /** Defines `{{name}}`. Unless `changes` or the settings say otherwise, it lasts one conversation. */
   variable(name: string, value: Value | VariableProvider, options: { changes?: Lifetime } = {}): Disposer {
     checkKeys('variable()', options, { changes: true })
-    const { changes } = options
-    const variable = { name, value: typeof value === 'function' ? value : toText(value), changes }
-    return this.register(() => this.#store.addVariable(variable, this.name))
+    checkVariableName(name)
+    checkLifetime(options.changes)
+    const computed = typeof value === 'function'
+    const variable = {
+      kind: 'variable',
+      scope: this.name,
+      name,
+      value: computed ? undefined : toText(value),
+      changes: options.changes,
+      computed,
+    } as const
+    return this.register(() => this.#store.define([variable], computed ? value : undefined))
   }
 
   /** Adds tools. An array is copied now; a function runs once an assembly. */
-  tools(tools: readonly ToolSchema[] | ToolProvider): Disposer {
-    if (typeof tools === 'function') return this.register(() => this.#store.addToolProvider(tools, this.name))
+  tools(tools: readonly ToolInput[] | ToolProvider): Disposer {
+    if (typeof tools === 'function')
+      return this.register(() => this.#store.hook({ kind: 'tools', scope: this.name, provide: tools }))
     if (!Array.isArray(tools)) fail('invalid-tool', 'tools() takes an array of tools, or a function.')
-    const entries = tools.map(tool => toToolEntry(tool, this.name))
-    return this.register(() => this.#store.addTools(entries, this.name))
+    const definitions = tools.flatMap(tool => toTools(tool, this.name))
+    return this.register(() => this.#store.define(definitions))
   }
 
   /** Leaves the runtime context out of this scope and those below it, until every suppressor is disposed. */
   suppressRuntimeContext(): Disposer {
-    return this.register(() => this.#store.addSuppressor(this.name))
+    return this.register(() => this.#store.hook({ kind: 'suppressor', scope: this.name }))
   }
 
   /** `assemble` listeners see this scope and those below it; `change` listeners hear of every scope. */
@@ -93,8 +100,8 @@ export abstract class PromptLayer {
       fail('unknown-event', `No event is named "${event}". ${suggest(event, EVENTS)}`)
     return this.register(() =>
       event === 'system-prompt/change'
-        ? this.#store.addObserver(listener as () => void)
-        : this.#store.addListener(listener as AssembleListener, this.name),
+        ? this.#store.observe(listener as () => void)
+        : this.#store.hook({ kind: 'listener', scope: this.name, listener: listener as AssembleListener }),
     )
   }
 
@@ -111,16 +118,8 @@ export abstract class PromptLayer {
   /** Resolves a scope, by default this one, and applies its budget. Rejects with a `PromptError`. */
   async assemble(context: AssembleContext = {}): Promise<AssembledPrompt> {
     checkRequest(context)
-    const problems: Diagnostic[] = []
-    const request = context.scope === undefined ? Object.assign({}, context, { scope: this.name }) : context
-    const assembly = await assemble(this.#store, request, problems)
-    throwIfErrors(problems)
-    const { budget, options } = provenanceOf(assembly)!.plan
-    if (hasBudget(budget)) {
-      await applyBudget(assembly, budget, options)
-      context.signal?.throwIfAborted()
-    }
-    return assembly as AssembledPrompt
+    const request = Object.assign({}, context, { scope: context.scope ?? this.name })
+    return assemble(this.#store.plan(request.scope), request)
   }
 }
 
@@ -133,7 +132,7 @@ export class PromptScope extends PromptLayer {
   constructor(parent: PromptLayer, name: string) {
     super(parent.store, name)
     this.#parent = parent
-    parent.store.layer(name)
+    parent.store.open(name)
   }
 
   /** @internal */
@@ -163,8 +162,11 @@ export class PromptScope extends PromptLayer {
 
 /** A registry of sections, contexts, tools and variables, in nested scopes. */
 export class SystemPrompt extends PromptLayer {
-  constructor(options: SystemPromptOptions = {}) {
-    super(new Store(options), GLOBAL)
+  constructor(options?: SystemPromptOptions)
+  /** @internal */
+  constructor(store: Store)
+  constructor(source: SystemPromptOptions | Store = {}) {
+    super(source instanceof Store ? source : new Store(programOfOptions(source)), GLOBAL)
   }
 
   /** Every scope that exists: `global`, then the others by name. */

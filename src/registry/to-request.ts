@@ -1,23 +1,23 @@
 import { toBlocks, toolMarker } from '../evaluate/blocks.js'
-import type { Rendered } from '../evaluate/rendered.js'
-import { sectionSegments, textOf, type Segment } from '../evaluate/segment.js'
-import { attempt, error, fail, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { checkKeys, PROVIDER_KEYS, type Keys } from '../program/known-keys.js'
-import type { ProviderOptions } from '../providers/options.js'
-import { provenanceOf } from '../evaluate/provenance.js'
+import { basisOf } from '../evaluate/draft.js'
+import { sectionSegments } from '../evaluate/parts.js'
 import { renderContextSnapshot } from '../evaluate/render.js'
-import { fitTool, type ToolSchema } from '../providers/tool.js'
-import type { PromptAssembly } from '../evaluate/types.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import { textOf, type Segment } from '../evaluate/segment.js'
+import { checkKeys, PROVIDER_KEYS, type Keys } from '../program/known-keys.js'
 import type { AiSdkRequest } from '../providers/ai-sdk.js'
 import type { AnthropicRequest } from '../providers/anthropic.js'
 import type { BedrockRequest } from '../providers/bedrock.js'
 import { formatOptions, toolSupport, writeCall, writeRequest } from '../providers/formats.js'
 import type { GeminiRequest } from '../providers/gemini.js'
 import type { ChatRequest, OpenAIChatRequest, OpenAIRequest } from '../providers/openai.js'
+import type { ProviderOptions } from '../providers/options.js'
 import { markersIn } from '../providers/read.js'
 import { cacheRules } from '../providers/rules.js'
+import { fitTool, type ToolSchema } from '../providers/tool.js'
 import type { CacheRules, Marker, RequestFormat, RequestPlan } from '../providers/types.js'
-import { contextIsInHistory } from './conversation.js'
+import { attempt, error, fail, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import type { PromptAssembly } from './types.js'
 
 /** `provider`, `model` and `cache` default to the settings of the registry that made the assembly. */
 export interface RequestOptions<Message = unknown> extends Omit<ProviderOptions, 'tokenizer'> {
@@ -124,11 +124,11 @@ export function toRequest(
   const problems: Diagnostic[] = []
   const content = {
     system: sectionSegments(assembly, 'section', problems),
-    context: contextIsInHistory(assembly)
+    context: assembly.contextInHistory
       ? ''
       : (attempt(problems, () => renderContextSnapshot(assembly)) ?? ''),
     tools: assembly.tools,
-    settings: formatOptions(format, provenanceOf(assembly)?.plan.options ?? {}, options),
+    settings: formatOptions(format, basisOf(assembly).environment.options, options),
   }
   return writeCall(format, planRequest(format, content, options, problems))
 }

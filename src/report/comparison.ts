@@ -1,10 +1,10 @@
 import type { ScopeComparison } from '../cache/comparison.js'
-import type { Rendered } from '../evaluate/rendered.js'
 import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
+import type { Rendered } from '../evaluate/rendered.js'
+import type { CacheRules } from '../providers/types.js'
 import { formatNumber, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
-import type { CacheRules } from '../providers/types.js'
 import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
 
@@ -38,7 +38,7 @@ export function sharedChanges(
   for (const { scope, changes, before, after } of scopes) {
     for (const change of changes) {
       // A new or vanished scope repeats all that it inherits, which is no news.
-      const home = (change.after ?? change.before)!.section?.place?.entry.scope
+      const home = (change.after ?? change.before)!.definition?.scope
       if ((!before || !after) && home !== scope && (home !== undefined || scope !== 'global')) continue
       const key = [change.part, change.name, change.change, change.off].join('\0')
       const seen = byName.get(key) ?? byName.set(key, []).get(key)!

@@ -12,7 +12,7 @@ type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 /** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
 function searchable({ before, after }: Break): string[] {
   return [before, after]
-    .flatMap(rendered => Object.entries(rendered?.assembly?.variables ?? {}))
+    .flatMap(rendered => Object.entries(rendered?.selection?.values ?? {}))
     .flatMap(([name, value]) =>
       typeof value === 'string' && isSecretName(name) && isOpaque(value) ? value : [],
     )
@@ -104,7 +104,7 @@ export class Masks {
       )
     }
     const named = namedRanges(segment)
-    const isTemplate = named.length > 0 || segment.section?.template.interpolate
+    const isTemplate = named.length > 0 || segment.definition?.interpolate
     const ranges = [
       ...this.#credentials.get(text)!,
       ...named,

@@ -1,13 +1,15 @@
+import { RULES } from '../lint/catalog.js'
+import type { RuleName } from '../program/rule-names.js'
 import type { Diagnostic } from '../syntax/diagnostic.js'
 import { VERSION } from '../syntax/version.js'
-import type { RuleName } from '../program/rule-names.js'
-import { CATALOG } from '../lint/catalog.js'
 import { toJson } from './json.js'
 import { visible } from './terminal.js'
 
 function describeRule(id: string): object {
-  const [level, text] = Object.hasOwn(CATALOG, id) ? CATALOG[id as RuleName] : []
-  return level ? { id, shortDescription: { text }, defaultConfiguration: { level } } : { id }
+  const rule = Object.hasOwn(RULES, id) ? RULES[id as RuleName] : undefined
+  return rule
+    ? { id, shortDescription: { text: rule.summary }, defaultConfiguration: { level: rule.severity } }
+    : { id }
 }
 
 function locationsOf({ file, line, column }: Diagnostic): object[] | undefined {
@@ -25,7 +27,7 @@ function plainText(message: string): string {
 
 /** A SARIF 2.1.0 log. It quotes no source, and its paths lead from the working directory. */
 export function sarifLog(diagnostics: readonly Diagnostic[]): string {
-  const ids = [...new Set([...Object.keys(CATALOG), ...diagnostics.map(({ code }) => code)])]
+  const ids = [...new Set([...Object.keys(RULES), ...diagnostics.map(({ code }) => code)])]
   const results = diagnostics.map(diagnostic => ({
     ruleId: diagnostic.code,
     ruleIndex: ids.indexOf(diagnostic.code),

@@ -17,15 +17,10 @@ export interface TemplateFault {
 
 export interface Template {
   readonly text: string
-  readonly interpolate: boolean
   readonly pieces: readonly Piece[]
-  /** The names it references, each once. */
-  readonly variables: readonly string[]
   readonly faults: readonly TemplateFault[]
   /** Where the first `{{` with no `}}` after it stands. From there on, all is literal. */
   readonly unclosed?: number
-  /** The last rendering, which serves again while the values are the same. */
-  last?: { values: unknown[]; text: string }
 }
 
 export const VARIABLE_NAME = /^[a-z][a-z0-9_]*$/
@@ -70,7 +65,6 @@ export function scanTemplate(text: string, interpolate: boolean): Template {
 
   let open = interpolate ? text.indexOf('{{') : -1
   const lastClose = open < 0 ? -1 : text.lastIndexOf('}}')
-  const variables = new Set<string>()
   while (open >= 0 && open + 2 <= lastClose) {
     GROUP.lastIndex = open
     const inside = GROUP.exec(text)?.[1]
@@ -89,7 +83,6 @@ export function scanTemplate(text: string, interpolate: boolean): Template {
     } else if (inside !== undefined && VARIABLE_NAME.test(inside)) {
       literalUpTo(open, next)
       pieces.push({ offset: open, text: text.slice(open, next), variable: inside })
-      variables.add(inside)
     } else if (faults.length < MOST_FAULTS) {
       faults.push({
         code: 'malformed-reference',
@@ -103,9 +96,7 @@ export function scanTemplate(text: string, interpolate: boolean): Template {
   literalUpTo(text.length, text.length)
   return {
     text,
-    interpolate,
     pieces,
-    variables: [...variables],
     faults,
     unclosed: open < 0 ? undefined : open,
   }

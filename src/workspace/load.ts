@@ -1,17 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path'
-import { attempt, error, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
-import { keySpan } from '../program/entry.js'
-import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import { type Budget } from '../program/options.js'
-import { BUILT_IN_TOKENIZERS, type ProviderOptions } from '../providers/options.js'
-import { GLOBAL } from '../program/scope.js'
-import type { Source } from '../syntax/source.js'
-import { toToolEntry } from '../evaluate/tool-set.js'
-import type { Variable } from '../program/variable.js'
-import { SystemPrompt } from '../registry/system-prompt.js'
-import { overrideProvider } from '../providers/rules.js'
 import { boundaryOf } from '../host/boundary.js'
-import { JsonFile } from '../syntax/json-file.js'
 import {
   listFolder,
   SETTINGS_FILE,
@@ -22,21 +10,26 @@ import {
   type Skipped,
 } from '../host/listing.js'
 import { disk, displayPath, pathError, type Reader } from '../host/reader.js'
-import { checkScopes, type ScopeClaim } from '../program/scope-checks.js'
-import { readSectionFile, type SectionFile } from '../program/section-file.js'
+import { link, placesOfSettings } from '../program/link.js'
+import type { Program, ScopedVariable } from '../program/program.js'
+import { checkScopes } from '../program/scope-checks.js'
+import { GLOBAL } from '../program/scope.js'
 import { readSettings, type Settings } from '../program/settings.js'
-import { toSource } from '../syntax/text.js'
-import { readToolsFile } from '../program/tools-file.js'
+import { readUnit } from '../program/unit.js'
+import type { Variable } from '../program/variable.js'
 import { readJsonVariables } from '../program/vars-file.js'
+import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import { attempt, error, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
+import { JsonFile } from '../syntax/json-file.js'
+import { LIMITS } from '../syntax/limits.js'
+import type { Source } from '../syntax/source.js'
+import { toSource } from '../syntax/text.js'
 
 /** A loaded folder. After errors it holds whatever could be read. */
 export interface Folder {
   /** As reports show it. */
   readonly path: string
-  readonly prompt: SystemPrompt
-  readonly settings: Settings
-  /** Every section file that could be read, on or off, in path order. */
-  readonly sections: readonly SectionFile[]
+  readonly program: Program
   readonly skipped: readonly Skipped[]
   /** Some file of settings or values failed to load, so a variable that seems unknown may be defined there. */
   readonly incomplete: boolean
@@ -45,9 +38,6 @@ export interface Folder {
   /** Whether a file at this real path would be read as part of the folder. */
   reads(real: string): boolean
 }
-
-/** Choices that win over the folder's settings, in every scope. */
-export interface Overrides extends ProviderOptions, Budget {}
 
 /** A file's parse is immutable, and lasts as long as the reader keeps handing out the same bytes. */
 const parses = new WeakMap<Uint8Array, { file: string; result: unknown; problems: Diagnostic[] }>()
@@ -117,37 +107,6 @@ function placeTokenizer({ tokenizer, locate }: Settings, { boundary, real }: Pla
   return path
 }
 
-export function createPrompt(
-  settings: Settings,
-  { maxTokens, maxBytes, ...chosen }: Overrides,
-): SystemPrompt {
-  const budget = {
-    ...(maxTokens !== undefined && { maxTokens }),
-    ...(maxBytes !== undefined && { maxBytes }),
-  }
-  const scopes = Object.entries(settings.scopes ?? {}).map(([name, options]) => [
-    name,
-    { ...options, ...budget },
-  ])
-  const { provider, model, tokenizer, cache } = overrideProvider(settings, chosen)
-  const { toolOrder, contextHeader, variables, locate } = settings
-  return new SystemPrompt({
-    toolOrder,
-    contextHeader,
-    variables,
-    maxTokens: settings.maxTokens,
-    maxBytes: settings.maxBytes,
-    ...budget,
-    provider,
-    model,
-    tokenizer,
-    cache,
-    scopes: Object.fromEntries(scopes),
-    // A budget that was overridden has no place in the file.
-    ...(locate && { locate: (...path) => (path.at(-1)! in budget ? undefined : locate(...path)) }),
-  })
-}
-
 /** Checks that `path` exists and stays in the project. `lone` is set when it is a file. */
 export function openPlace(path: string, reader: Reader): { place: Place; lone?: ListedFile } {
   const absolute = resolve(path)
@@ -164,84 +123,57 @@ export function openPlace(path: string, reader: Reader): { place: Place; lone?: 
   return { place, lone: isLone ? { path: basename(absolute), real: found.path, role: 'section' } : undefined }
 }
 
+/** A folder's values. `vars` of the global scope win over the file's. */
+function defaultsOf(fromFile: readonly Variable[], { scopeVariables }: Settings): ScopedVariable[] {
+  const global = new Map([...fromFile, ...(scopeVariables?.get(GLOBAL) ?? [])].map(each => [each.name, each]))
+  return [...new Map(scopeVariables).set(GLOBAL, [...global.values()])].flatMap(([scope, variables]) =>
+    variables.map((each): ScopedVariable => ({ ...each, kind: 'variable', scope, own: true })),
+  )
+}
+
 /** Loads a folder, or one section file. It throws only when there is nothing to go on with. */
-export function loadFolder(
-  path: string,
-  reader: Reader,
-  overrides: Overrides,
-  problems: Diagnostic[],
-): Folder {
+export function loadFolder(path: string, reader: Reader, problems: Diagnostic[]): Folder {
   const { place, lone } = openPlace(path, reader)
   const found: Diagnostic[] = []
   const files = new Files(place, found)
   const read = (lone ? undefined : files.parseTop(SETTINGS_FILE, readSettings)) ?? {}
-  const settings = { ...read, tokenizer: attempt(found, () => placeTokenizer(read, place)) }
+  const { locate, ignore = [], scopeVariables, ...settings } = read
+  settings.tokenizer = attempt(found, () => placeTokenizer(read, place))
   const listing = lone
     ? { files: [lone], skipped: [], directories: new Map() }
-    : listFolder(place, settings.ignore ?? [], found)
+    : listFolder(place, ignore, found)
   if (listing.files.length === 0 && !hasErrors(found)) {
     const advice = 'Add a .md file, or run "dsh-prompt init" for an example.'
     found.push(error('empty-folder', `${place.show('')} holds no section or tools file. ${advice}`))
   }
+  const values = lone ? [] : files.parseTop(VARS_FILE, (json, noted) => readJsonVariables(json, [], noted))
+  const incomplete = hasErrors(found)
 
-  const prompt = createPrompt(settings, overrides)
-  const { store } = prompt
-  const addDefaults = (variables: readonly Variable[] | undefined, scope: string): void =>
-    variables?.forEach(variable => store.addVariable({ ...variable, own: true }, scope))
-  const defaults = lone ? [] : files.parseTop(VARS_FILE, (json, noted) => readJsonVariables(json, [], noted))
-  const overridden = new Set(settings.scopeVariables?.get(GLOBAL)?.map(variable => variable.name))
-  addDefaults(
-    defaults?.filter(variable => !overridden.has(variable.name)),
-    GLOBAL,
-  )
-  settings.scopeVariables?.forEach(addDefaults)
-
-  const claims: ScopeClaim[] = Object.keys(settings.scopes ?? {}).map(scope => ({
+  reader.prefetch?.(listing.files.map(file => file.real))
+  const units = listing.files.map(file => files.parse(file, (source, noted) => readUnit(source, file, noted)))
+  const claims = Object.keys(settings.scopes ?? {}).map(scope => ({
     scopes: [scope],
-    at: settings.locate?.('scopes', scope),
+    at: locate?.('scopes', scope),
     path: SETTINGS_FILE,
   }))
-  const sections: SectionFile[] = []
-  const incomplete = hasErrors(found)
-  let lacksTools = incomplete
-  reader.prefetch?.(listing.files.map(file => file.real))
-  for (const file of listing.files) {
-    const before = found.length
-    if (file.role === 'section') {
-      const section = files.parse(file, (source, noted) => readSectionFile(source, file.path, noted))
-      if (!section) continue
-      sections.push(section)
-      // With a key misread, its scope or name may be wrong, and would only raise false clashes.
-      if (found.length > before) continue
-      claims.push({ scopes: section.scope, at: keySpan(section, 'scope'), path: file.path })
-      attempt(found, () => store.addSection(section))
-    } else {
-      const parsed = files.parse(file, (source, noted) => readToolsFile(new JsonFile(source), noted))
-      lacksTools ||= hasErrors(found.slice(before))
-      if (!parsed) continue
-      claims.push({ scopes: parsed.scope, at: parsed.scopeAt, path: file.path })
-      for (const scope of parsed.scope?.length ? parsed.scope : [GLOBAL]) {
-        for (const { tool, origin } of parsed.tools) {
-          if (found.length - before >= MOST_FAULTS) break
-          attempt(found, () => store.addTools([toToolEntry(tool, scope, origin)], scope))
-        }
-      }
-    }
+  checkScopes([...claims, ...units.flatMap(unit => unit?.claim ?? [])], found)
+  const definitions = [
+    ...defaultsOf(values ?? [], { scopeVariables }),
+    ...units.flatMap(unit => unit?.definitions ?? []),
+  ]
+  const program = {
+    ...link(settings, definitions, found),
+    places: locate ? placesOfSettings(settings, locate) : {},
   }
-  checkScopes(claims, found)
   note(problems, found)
-  const reads = (real: string): boolean =>
-    files.realPaths.has(real) ||
-    real === settings.tokenizer ||
-    wouldList(real, place, settings.ignore ?? [], listing)
   return {
     path: place.show(lone?.path ?? ''),
-    prompt,
-    settings,
-    sections,
-    skipped: listing.skipped,
+    program,
+    skipped: listing.skipped.map(each => ({ ...each, path: place.show(each.path) })),
     incomplete,
-    lacksTools,
-    reads,
+    lacksTools:
+      incomplete || listing.files.some(({ role }, index) => role === 'tools' && !units[index]?.whole),
+    reads: real =>
+      files.realPaths.has(real) || real === settings.tokenizer || wouldList(real, place, ignore, listing),
   }
 }

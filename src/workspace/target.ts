@@ -1,18 +1,27 @@
 import { basename, resolve } from 'node:path'
+import { evaluate, type EvaluateOptions } from '../evaluate/evaluate.js'
 import type { Rendered } from '../evaluate/rendered.js'
-import { attempt, fail, type Diagnostic } from '../syntax/diagnostic.js'
-import { isRecord } from '../syntax/json.js'
-import type { ProviderOptions } from '../providers/options.js'
-import type { Source } from '../syntax/source.js'
-import type { Variable } from '../program/variable.js'
-import { checkToolNames, compileFolder, type CompileOptions } from './compile.js'
-import { refuseCallLog } from './call-log.js'
-import { refuseConflict } from '../syntax/conflicts.js'
-import { JsonFile } from '../syntax/json-file.js'
+import type { Given } from '../evaluate/values.js'
+import { budgetOf } from '../evaluate/view.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
-import { createPrompt, loadFolder, openPlace, type Folder, type Overrides } from './load.js'
 import { displayPath, type Reader } from '../host/reader.js'
+import { link } from '../program/link.js'
+import { withOverrides, type Overrides } from '../program/overrides.js'
+import { GLOBAL } from '../program/scope.js'
+import { toSections } from '../program/section.js'
+import { checkToolMentions } from '../program/tool-mentions.js'
+import type { Variable } from '../program/variable.js'
+import type { ProviderOptions } from '../providers/options.js'
+import { cacheRules } from '../providers/rules.js'
+import { refuseConflict } from '../syntax/conflicts.js'
+import { attempt, fail, note, type Diagnostic } from '../syntax/diagnostic.js'
+import { JsonFile } from '../syntax/json-file.js'
+import { isRecord } from '../syntax/json.js'
+import type { Source } from '../syntax/source.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
+import { loadCounter } from '../tokens/load.js'
+import { refuseCallLog } from './call-log.js'
+import { loadFolder, openPlace, type Folder } from './load.js'
 
 /** What a command works on. */
 export interface Target {
@@ -24,8 +33,13 @@ export interface Target {
   readonly options: ProviderOptions
   /** Absent for a saved build and a captured request. */
   readonly folder?: Folder
-  /** With errors in `problems`, the result holds what could be rendered. Throws for an unknown scope. */
-  compile(scope: string, options: CompileOptions, problems: Diagnostic[]): Promise<Rendered>
+  /** Evaluates a scope. With errors in `problems`, the result holds what could be rendered. Throws for an unknown scope. */
+  compile(scope: string, options: TargetRequest, problems: Diagnostic[]): Promise<Rendered>
+}
+
+export interface TargetRequest extends Omit<EvaluateOptions, 'counter'> {
+  /** They win over the target's own. */
+  values?: Given
 }
 
 export interface TargetOptions {
@@ -42,43 +56,54 @@ export interface TargetOptions {
 const JSON_EXTENSION = /\.(json[cl]?|ndjson)$/i
 const BRACE_CODES = ['malformed-reference', 'unclosed-raw', 'unknown-variable']
 
-function finishedPrompt(source: Source, real: string, overrides: Overrides): Folder {
+function finishedPrompt(source: Source, real: string): Folder {
   refuseConflict(source)
-  const prompt = createPrompt({}, overrides)
   const origin = { path: basename(source.file), body: { source, offset: 0 }, keys: {} }
-  const section = { name: 'prompt', text: lessFinalNewline(source.text), interpolate: false, origin }
-  prompt.store.addSection(section)
-  const reads = (path: string): boolean => path === real
+  const sections = toSections(
+    { name: 'prompt', text: lessFinalNewline(source.text), interpolate: false, origin },
+    GLOBAL,
+  )
   return {
     path: source.file,
-    prompt,
-    settings: {},
-    sections: [section],
+    program: link({}, sections, []),
     skipped: [],
     incomplete: false,
-    reads,
+    reads: path => path === real,
   }
 }
 
-function folderTarget(folder: Folder, kind: Target['kind']): Target {
-  const compile: Target['compile'] = async (scope, options, problems) => {
+/** A problem that only echoes a file that failed to load. */
+function isEcho({ code }: Diagnostic, { incomplete, lacksTools }: Folder): boolean {
+  return code === 'unknown-tool'
+    ? !!lacksTools
+    : incomplete && (code === 'unknown-variable' || code === 'missing-value')
+}
+
+function folderTarget(
+  loaded: Folder,
+  kind: Target['kind'],
+  { overrides = {}, variables, incomplete }: TargetOptions,
+): Target {
+  const program = withOverrides(loaded.program, overrides, variables)
+  const folder = { ...loaded, program, incomplete: loaded.incomplete || !!incomplete }
+  const hint = ' If the file is a finished prompt, pass --literal.'
+  const compile: Target['compile'] = async (scope, request, problems) => {
+    const { values = {}, options = program.settings } = request
     const found: Diagnostic[] = []
-    const rendered = await compileFolder(folder, scope, options, found)
-    for (const problem of found) {
-      const hint = kind === 'section' && BRACE_CODES.includes(problem.code)
-      problems.push(
-        hint
-          ? { ...problem, message: `${problem.message} If the file is a finished prompt, pass --literal.` }
-          : problem,
-      )
+    const countsTokens = budgetOf(program, scope).maxTokens !== undefined
+    const counter = countsTokens ? await loadCounter(cacheRules(options).tokenizer) : undefined
+    const rendered = evaluate(program, scope, values, { ...request, counter }, found)
+    for (const problem of found.filter(each => !isEcho(each, folder))) {
+      const isBrace = kind === 'section' && BRACE_CODES.includes(problem.code)
+      problems.push(isBrace ? { ...problem, message: problem.message + hint } : problem)
     }
     return rendered
   }
   return {
     path: folder.path,
     kind,
-    scopes: folder.prompt.scopes,
-    options: folder.prompt.store.options,
+    scopes: program.scopes.map(({ name }) => name),
+    options: program.settings,
     folder,
     compile,
   }
@@ -116,17 +141,14 @@ export async function openTarget(
   options: TargetOptions,
   problems: Diagnostic[],
 ): Promise<Target> {
-  const { reader, literal, overrides = {}, variables = [] } = options
+  const { reader, literal, overrides = {} } = options
   const { lone } = openPlace(path, reader)
   if (!lone || (SECTION_EXTENSION.test(path) && !literal)) {
     if (literal) fail('usage', `--literal takes a file as a finished prompt, but ${path} is a folder.`)
-    const folder = loadFolder(path, reader, overrides, problems)
-    for (const variable of variables) folder.prompt.store.override(variable)
-    for (const problem of checkToolNames(folder)) problems.push(problem)
-    return folderTarget(
-      options.incomplete ? { ...folder, incomplete: true } : folder,
-      lone ? 'section' : 'folder',
-    )
+    const folder = loadFolder(path, reader, problems)
+    const { program, lacksTools } = folder
+    if (!lacksTools) note(problems, checkToolMentions(program, program.scopes, new Set(program.knownTools)))
+    return folderTarget(folder, lone ? 'section' : 'folder', options)
   }
 
   const file = displayPath(resolve(path))
@@ -134,7 +156,7 @@ export async function openTarget(
   const source = toSource(reader.read(lone.real), file, JSON_EXTENSION.test(path))
   if (!literal || source.confidential) refuseCallLog(source)
   if ((literal && !source.confidential) || !(await holdsJson(source)))
-    return folderTarget(finishedPrompt(source, lone.real, overrides), 'text')
+    return folderTarget(finishedPrompt(source, lone.real), 'text', { reader, overrides })
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
   const compile: Target['compile'] = async scope =>
     scope === rendered.scope

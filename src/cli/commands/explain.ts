@@ -1,11 +1,11 @@
 import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
-import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
-import { omissionsOf } from '../../workspace/omissions.js'
+import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
 import { cacheRules } from '../../providers/rules.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
+import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
 import { loadCounter } from '../../tokens/load.js'
 import type { InputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
@@ -48,7 +48,12 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
 
   const isLone = target.kind === 'section' || target.kind === 'text'
   const outline = isLone ? await maskedOutline() : undefined
-  const omissions = target.folder ? omissionsOf(target.folder, rendered) : []
+  const skipped = (target.folder?.skipped ?? []).map(({ path, reason }): Omission => ({
+    file: path,
+    state: 'skipped',
+    reason,
+  }))
+  const omissions = target.folder ? [...omissionsOf(rendered), ...skipped] : []
   const explanation = {
     ...breakDown(rendered, rules, counter, outline),
     path: target.path,

@@ -1,9 +1,9 @@
 import type { Segment } from '../../evaluate/segment.js'
-import type { Entry } from '../../program/entry.js'
+import type { Section } from '../../program/section.js'
 import { mention } from '../../syntax/source.js'
 import { hasCondition } from '../candidates.js'
 import { linesOf, MOST_IN_PASSAGE } from '../passages.js'
-import type { Passage, Rule, ScopeView } from '../rule.js'
+import type { Inspection, Passage, Rule } from '../rule.js'
 
 /** A passage is long at this many characters. It starts at a line of prose with at least `LEAST_LINE`. */
 const LONG = 200
@@ -30,21 +30,23 @@ function* windowsOf(text: string): Generator<[window: string, offset: number]> {
 }
 
 /** The sections in the prompt now, and then those that a condition would add to it. */
-function sectionsOf({ rendered, candidates }: ScopeView): { on: Entry[]; off: Entry[] } {
-  const entryOf = ({ section }: Segment): Entry | [] => section?.place?.entry ?? []
+function sectionsOf({ rendered, candidates }: Inspection): { on: Section[]; off: Section[] } {
+  const entryOf = ({ definition }: Segment): Section | [] => definition ?? []
   const on = [...rendered.parts.system, ...rendered.parts.context].flatMap(entryOf)
   const isOn = new Set(on)
-  const off = candidates.filter(({ entry, obstacle }) => !obstacle && hasCondition(entry) && !isOn.has(entry))
-  return { on, off: off.map(({ entry }) => entry).filter(entry => !entry.complete) }
+  const off = candidates.filter(
+    ({ section, obstacle }) => !obstacle && hasCondition(section) && !isOn.has(section),
+  )
+  return { on, off: off.map(({ section }) => section).filter(section => !section.complete) }
 }
 
-export const duplicateContent: Rule = ({ target, report }) => {
+const checks: Rule['checks'] = ({ target, report }) => {
   const firsts = new Map<string, Copy>()
   /** For each file, or each block of a JSON target, its passages that some other has too. */
   const shared = new Map<unknown, Copy[]>()
   const reported = new Map<Passage, Set<Passage>>()
   const share = (copy: Copy): void => {
-    const key = copy.passage.entry?.origin ?? copy.passage
+    const key = copy.passage.section?.origin ?? copy.passage
     if (shared.has(key)) shared.get(key)!.push(copy)
     else shared.set(key, [copy])
   }
@@ -57,7 +59,12 @@ export const duplicateContent: Rule = ({ target, report }) => {
     const message =
       `The passage that starts here is also ${there ? `at ${mention(there)}` : 'in another section'}, ` +
       'so the model is sent it twice. Keep one copy.'
-    await report({ at: passage.at(offset, LONG), entry: passage.entry, message })
+    await report({
+      at: passage.at(offset, LONG),
+      section: passage.section,
+      message,
+      related: [[there, 'The other copy.']],
+    })
   }
   const isNewPair = ({ passage }: Copy, original: Copy): boolean => {
     const partners = reported.get(passage)
@@ -81,19 +88,26 @@ export const duplicateContent: Rule = ({ target, report }) => {
     async scope(view) {
       if (shared.size === 0) return
       const { on, off } = sectionsOf(view)
-      const earlier = new Map<Copy, { copy: Copy; entry: Entry }>()
-      for (const [index, entry] of on.concat(off).entries()) {
-        if (entry.lintIgnore.includes('duplicate-content')) continue
+      const earlier = new Map<Copy, { copy: Copy; section: Section }>()
+      for (const [index, section] of on.concat(off).entries()) {
+        if (section.lintIgnore.includes('duplicate-content')) continue
         const isOn = index < on.length
-        for (const copy of shared.get(entry.origin) ?? []) {
+        for (const copy of shared.get(section.origin) ?? []) {
           const other = earlier.get(copy.first!)
-          if (!other && isOn) earlier.set(copy.first!, { copy, entry })
-          if (!other || other.entry.name === entry.name) continue
+          if (!other && isOn) earlier.set(copy.first!, { copy, section })
+          if (!other || other.section.name === section.name) continue
           // Two sections with conditions may be alternatives, which are never sent together.
-          if ((isOn || !hasCondition(other.entry)) && isNewPair(copy, other.copy))
+          if ((isOn || !hasCondition(other.section)) && isNewPair(copy, other.copy))
             await reportPair(copy, other.copy)
         }
       }
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: 'A long passage is in two sections of one prompt.',
+  help: 'Keep one copy.',
+  checks,
 }

@@ -1,7 +1,7 @@
 import { toolNameProblem } from '../../providers/rules.js'
 import type { Rule } from '../rule.js'
 
-export const invalidToolName: Rule = ({ report }) => ({
+const checks: Rule['checks'] = ({ report }) => ({
   async scope({ rendered, cost }) {
     // A request's built-in tools are named by the provider, and are not among `tools`.
     const functions = new Set(rendered.tools.map(({ name }) => name))
@@ -11,3 +11,10 @@ export const invalidToolName: Rule = ({ report }) => ({
     }
   },
 })
+
+export const rule: Rule = {
+  severity: 'error',
+  summary: "The provider would reject a tool's name.",
+  help: 'Rename the tool. Up to 64 ASCII letters, digits, "_" and "-", starting with a letter, are safe everywhere.',
+  checks,
+}

@@ -43,25 +43,36 @@ function findInvisible(text: string): { index: number; length: number; what: str
   return found
 }
 
-export const invisibleCharacter: Rule = ({ report }) => {
+const checks: Rule['checks'] = ({ report }) => {
   const inValues = new Map<Variable, string | undefined>()
   return {
-    async passage({ text, part, entry, at }) {
+    async passage({ text, part, section, at }) {
       // What users and tools said is not the prompt's author's to change.
       if (part === 'messages') return
       for (const { index, length, what } of findInvisible(text)) {
         const message = `Here is ${what}. Delete it, and any others on this line.`
-        await report({ at: at(index, length), entry, message })
+        await report({ at: at(index, length), section, message })
       }
     },
 
-    use({ name, at, offset }, { entry }, { plan }) {
-      const variable = plan.variables.definitions.get(name)
+    use({ name, at, offset }, { section }, { view }) {
+      const variable = view.variables.get(name)
       if (typeof variable?.value !== 'string' || offset === undefined) return undefined
       if (!inValues.has(variable)) inValues.set(variable, findInvisible(variable.value)[0]?.what)
       const what = inValues.get(variable)
       if (!what) return undefined
-      return report({ at, entry, message: `The value of "${name}" holds ${what}. Delete it from the value.` })
+      return report({
+        at,
+        section,
+        message: `The value of "${name}" holds ${what}. Delete it from the value.`,
+      })
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: 'The model would read a character that people cannot see.',
+  help: 'Delete it. Characters that a script or an emoji needs are passed over.',
+  checks,
 }

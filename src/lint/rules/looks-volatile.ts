@@ -1,4 +1,4 @@
-import { declaredLifetime } from '../../evaluate/lifetime.js'
+import { factsOf } from '../../evaluate/view.js'
 import type { Variable } from '../../program/variable.js'
 import { linesOf } from '../passages.js'
 import type { Rule } from '../rule.js'
@@ -35,22 +35,22 @@ function findInText(text: string): { offset: number; what: string } | undefined 
   return undefined
 }
 
-export const looksVolatile: Rule = ({ target, report }) => {
+const checks: Rule['checks'] = ({ target, report }) => {
   const verdicts = new Map<Variable, string | undefined>()
   return {
-    use({ name, at, offset }, candidate, view) {
-      const { entry } = candidate
-      const variable = view.plan.variables.definitions.get(name)
+    use({ name, at, offset }, candidate, { view, cost }) {
+      const { section } = candidate
+      const variable = view.variables.get(name)
       // Settings that failed to load may declare it.
-      if (!variable || offset === undefined || entry.kind !== 'section' || target.folder!.incomplete)
+      if (!variable || offset === undefined || section.kind !== 'section' || target.folder!.incomplete)
         return undefined
       if (!verdicts.has(variable)) verdicts.set(variable, resemblance(variable))
       const verdict = verdicts.get(variable)
-      if (!verdict || declaredLifetime(view, name)) return undefined
+      if (!verdict || factsOf(view.environment, name)?.changes) return undefined
       const message = async (): Promise<string> =>
-        `"${name}" ${verdict}, and each change would cost a cache miss on ${await view.cost.missedBy(candidate)}. ` +
+        `"${name}" ${verdict}, and each change would cost a cache miss on ${await cost.missedBy(candidate)}. ` +
         `Move it to a section with "kind: context", or declare its "changes" under "variables" in dsh-prompt.json.`
-      return report({ at, entry, message })
+      return report({ at, section, message })
     },
 
     async scope({ rendered, cost }) {
@@ -68,4 +68,11 @@ export const looksVolatile: Rule = ({ target, report }) => {
       }
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: 'An undeclared value in the system prompt looks like a clock or an id.',
+  help: 'Move it to a section with "kind: context", or declare its "changes" in the settings.',
+  checks,
 }

@@ -1,7 +1,7 @@
 import { blockEnds, partOrder, type Rendered } from '../../evaluate/rendered.js'
 import type { Segment } from '../../evaluate/segment.js'
-import { formatNumber } from '../../syntax/numbers.js'
 import type { CacheRules } from '../../providers/types.js'
+import { formatNumber } from '../../syntax/numbers.js'
 import type { Finding, Rule } from '../rule.js'
 
 /** Text this many times the minimum in length is over it for any tokenizer, which then need not load. */
@@ -21,14 +21,14 @@ function stablePrefix(rendered: Rendered, rules: CacheRules): (readonly Segment[
   return prefix
 }
 
-export const prefixBelowMinimum: Rule = ({ target, report }) => {
+const checks: Rule['checks'] = ({ target, report }) => {
   const short: (Finding & { message: string; scope: string })[] = []
   return {
     async scope({ rendered, cost, broken }) {
       const { model, modelKnown, minTokens, provider } = cost.rules
       const [first] = rendered.parts.system.length > 0 ? rendered.parts.system : rendered.parts.tools
-      const entry = first?.section?.place?.entry
-      if (!model || !minTokens || !first || broken || entry?.lintIgnore.includes('prefix-below-minimum'))
+      const section = first?.definition
+      if (!model || !minTokens || !first || broken || section?.lintIgnore.includes('prefix-below-minimum'))
         return
       const prefix = stablePrefix(rendered, cost.rules)
       if (prefix.flat().reduce((sum, { text }) => sum + text.length, 0) >= minTokens * LONGEST_TOKEN) return
@@ -36,8 +36,8 @@ export const prefixBelowMinimum: Rule = ({ target, report }) => {
       for (const segments of prefix) tokens += await cost.count(segments)
       if (tokens >= minTokens) return
 
-      const settings = target.folder?.settings
-      const setting = settings?.model === model ? settings.locate?.('model') : rendered.request?.model?.at
+      const isSet = target.folder?.program.settings.model === model
+      const setting = isSet ? rendered.options.locate?.('model') : rendered.request?.model?.at
       const who = modelKnown
         ? model
         : `${provider} (whose current rules stand in for the unknown model ${model})`
@@ -57,4 +57,11 @@ export const prefixBelowMinimum: Rule = ({ target, report }) => {
       await report({ at: first.at, message: first.message + also })
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: 'The stable prefix is too short for the model to cache.',
+  help: 'Put all stable text before what changes, or turn the rule off if the prompt is meant to be short.',
+  checks,
 }

@@ -1,6 +1,6 @@
-import { mention } from '../../syntax/source.js'
 import type { Variable } from '../../program/variable.js'
 import { findCredentials, isOpaque, isSecretName, type Credential } from '../../secrets/credentials.js'
+import { mention } from '../../syntax/source.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 
@@ -26,11 +26,11 @@ function kindOf({ name, value }: Variable): string | undefined {
     : undefined
 }
 
-export const secretInPrompt: Rule = ({ report }) => {
+const checks: Rule['checks'] = ({ report }) => {
   const kinds = new Map<Variable, string | undefined>()
   return {
-    use({ name, at, offset }, { entry }, { plan }) {
-      const variable = plan.variables.definitions.get(name)
+    use({ name, at, offset }, { section }, { view }) {
+      const variable = view.variables.get(name)
       if (!variable || offset === undefined) return undefined
       if (!kinds.has(variable)) kinds.set(variable, kindOf(variable))
       const kind = kinds.get(variable)
@@ -39,15 +39,22 @@ export const secretInPrompt: Rule = ({ report }) => {
       const message =
         `The value of "${name}"${from} looks like a credential (${kind}). ${DANGER} ` +
         'Remove the reference, and let the tool that needs the credential hold it.'
-      return report({ at, entry, message })
+      return report({ at, section, message })
     },
 
-    async passage({ text, entry, at }) {
+    async passage({ text, section, at }) {
       const found = realCredentials(text).filter(({ kind }) => !COMMON_IN_SAMPLES.includes(kind))
       for (const { start, end, kind } of found.slice(0, MOST_IN_PASSAGE)) {
         const message = `This looks like a credential (${kind}). ${DANGER} Remove it, and revoke it if it is real.`
-        await report({ at: at(start, end - start), entry, message })
+        await report({ at: at(start, end - start), section, message })
       }
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'error',
+  summary: 'A credential would be sent to the model.',
+  help: 'Remove it, revoke it if it is real, and let the tool that needs it hold it.',
+  checks,
 }

@@ -1,17 +1,17 @@
-import { declaredLifetime } from '../../evaluate/lifetime.js'
+import { factsOf } from '../../evaluate/view.js'
 import type { Rule } from '../rule.js'
 
 const CURE = 'Move it to a section with "kind: context".'
 
-export const turnValueInSystem: Rule = ({ target, report }) => ({
-  use({ name, at, offset }, candidate, view) {
-    const { entry } = candidate
-    if (entry.kind !== 'section' || declaredLifetime(view, name) !== 'turn') return undefined
+const checks: Rule['checks'] = ({ target, report }) => ({
+  use({ name, at, offset }, candidate, { view, cost }) {
+    const { section } = candidate
+    if (section.kind !== 'section' || factsOf(view.environment, name)?.changes !== 'turn') return undefined
     const role = offset === undefined ? 'switches this section of' : 'is in'
     const message = async (): Promise<string> =>
       `"${name}" changes every turn and ${role} the system prompt, so each change costs a cache miss on ` +
-      `${await view.cost.missedBy(candidate)}. ${CURE}`
-    return report({ at, entry, message })
+      `${await cost.missedBy(candidate)}. ${CURE}`
+    return report({ at, section, message })
   },
 
   async scope({ rendered, cost }) {
@@ -25,3 +25,10 @@ export const turnValueInSystem: Rule = ({ target, report }) => ({
     }
   },
 })
+
+export const rule: Rule = {
+  severity: 'error',
+  summary: 'A value that changes every turn is in the system prompt.',
+  help: 'Move it to a section with "kind: context", which goes after the cached prefix.',
+  checks,
+}

@@ -1,13 +1,12 @@
-import { templateIn } from '../candidates.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 
 /** After a space it takes a closing brace to tell a reference from prose about braces. */
 const OPENING = /\{\{(?: (?=\w{1,64} ?\}))?([a-z][a-z0-9_]{0,63})\}?/g
 
-export const unclosedReference: Rule = ({ report }) => ({
-  async passage({ text, entry, at }) {
-    const from = entry && templateIn(entry).unclosed
+const checks: Rule['checks'] = ({ report }) => ({
+  async passage({ text, section, at }) {
+    const from = section && section.template.unclosed
     if (from === undefined) return
     let count = 0
     for (const { 0: written, 1: name, index } of text.slice(from).matchAll(OPENING)) {
@@ -15,7 +14,14 @@ export const unclosedReference: Rule = ({ report }) => ({
       const message =
         `This reference is never closed, so it goes out as literal text. Write {{${name}}}, ` +
         'or wrap it in {{#raw}}…{{/raw}} if the braces are meant.'
-      await report({ at: at(from + index, written.length), entry, message })
+      await report({ at: at(from + index, written.length), section, message })
     }
   },
 })
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: 'A reference without its closing braces would go out as text.',
+  help: 'Close it, or wrap it in a raw block if the braces are meant.',
+  checks,
+}

@@ -1,11 +1,10 @@
-import { keySpan, type Entry } from '../../program/entry.js'
-import type { SectionInput } from '../../evaluate/types.js'
+import { keySpan, type Section, type SectionFields } from '../../program/section.js'
 import type { Obstacle, Rule } from '../rule.js'
 
 type Reason = Obstacle | 'empty'
 
 /** The key to point at, and what to say. */
-const REASONS: Record<Reason, readonly [keyof SectionInput, string]> = {
+const REASONS: Record<Reason, readonly [keyof SectionFields, string]> = {
   shadowed: ['name', 'a nearer section of the same name shadows it. Rename one'],
   complete: ['name', 'a "complete" section replaces it. Give that one a scope or a condition'],
   requires: [
@@ -20,27 +19,35 @@ const REASONS: Record<Reason, readonly [keyof SectionInput, string]> = {
   ],
 }
 
-export const unreachableSection: Rule = ({ exhaustive, report }) => {
+const checks: Rule['checks'] = ({ exhaustive, report }) => {
   if (!exhaustive) return {}
   /** For each file, why it is left out of the first scope that has it; null once any scope can use it. */
-  const files = new Map<unknown, { entry: Entry; reason: Reason } | null>()
+  const files = new Map<unknown, { section: Section; reason: Reason } | null>()
   return {
     scope({ candidates }) {
-      for (const { entry, obstacle, shadows } of candidates) {
-        const reason = obstacle ?? (entry.text === '' && !shadows && !entry.complete ? 'empty' : undefined)
-        if (!reason) files.set(entry.origin, null)
-        else if (!files.has(entry.origin)) files.set(entry.origin, { entry, reason })
+      for (const { section, obstacle, shadows } of candidates) {
+        const reason =
+          obstacle ?? (section.template.text === '' && !shadows && !section.complete ? 'empty' : undefined)
+        if (!reason) files.set(section.origin, null)
+        else if (!files.has(section.origin)) files.set(section.origin, { section, reason })
       }
     },
 
     async end() {
       for (const file of files.values()) {
         if (!file) continue
-        const { entry, reason } = file
+        const { section, reason } = file
         const [key, why] = REASONS[reason]
-        const message = `"${entry.name}" is in no scope's output: ${why}, or delete this file.`
-        await report({ at: keySpan(entry, key), entry, message })
+        const message = `"${section.name}" is in no scope's output: ${why}, or delete this file.`
+        await report({ at: keySpan(section, key), section, message })
       }
     },
   }
+}
+
+export const rule: Rule = {
+  severity: 'warning',
+  summary: "A section is in no scope's output.",
+  help: 'Change what keeps it out, or delete the file.',
+  checks,
 }

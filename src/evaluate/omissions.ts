@@ -1,0 +1,90 @@
+import { holds, type Test } from '../program/condition.js'
+import { definitionsOf, nameSpan, type Definition } from '../program/program.js'
+import type { Section } from '../program/section.js'
+import { byCodeUnit } from '../syntax/diagnostic.js'
+import { placesOf } from './draft.js'
+import type { Rendered } from './rendered.js'
+import type { Selection } from './select.js'
+import type { View } from './view.js'
+
+/** Something in the folder that is not in a scope's prompt. */
+export interface Omission {
+  /** Relative to the working directory. */
+  file: string
+  /** A section's or a tool's. */
+  name?: string
+  state:
+    | 'shadowed'
+    | 'off'
+    | 'dropped'
+    | 'empty'
+    | 'replaced'
+    | 'suppressed'
+    | 'hidden'
+    | 'other-scope'
+    | 'skipped'
+  reason: string
+}
+
+function fileOf(definition: Definition): string {
+  return nameSpan(definition)!.source.file
+}
+
+/** Names the condition, never the value that failed it. */
+function whyOff(section: Section, { values, tools }: Selection): string {
+  const written = (tests: readonly Test[]): string =>
+    tests
+      .map(({ variable, values: wanted }) => (wanted ? `{${variable}: ${wanted.join(' or ')}}` : variable))
+      .join(', ')
+  if (!holds(section.when, values)) return `"when: ${written(section.when)}" does not hold`
+  const absent = section.requires.filter(name => !tools.names.includes(name))
+  return absent.length > 0
+    ? `it requires the tool ${absent.join(', ')}`
+    : `"unless: ${written(section.unless)}" holds`
+}
+
+/** Each file that gives only other scopes something, with those scopes. */
+function elsewhere({ program, chain }: View): Omission[] {
+  const byFile = new Map<string, { name?: string; scopes: Set<string> }>()
+  for (const each of definitionsOf(program)) {
+    if (each.kind === 'variable') continue
+    const scopes = (byFile.get(fileOf(each))?.scopes ?? new Set<string>()).add(each.scope)
+    byFile.set(fileOf(each), { name: each.kind === 'tool' ? undefined : each.name, scopes })
+  }
+  return [...byFile]
+    .filter(([, { scopes }]) => !chain.some(({ name }) => scopes.has(name)))
+    .map(([file, { name, scopes }]) => ({
+      file,
+      name,
+      state: 'other-scope',
+      reason: `only in ${[...scopes].join(', ')}`,
+    }))
+}
+
+/** Why each section or tool of the program that is not in the rendered scope is not. */
+export function omissionsOf({ selection, parts }: Rendered): Omission[] {
+  const { view, off, tools, draft } = selection!
+  const found: Omission[] = []
+  const omit = (definition: Definition, state: Omission['state'], reason: string): void =>
+    void found.push({ file: fileOf(definition), name: definition.name, state, reason })
+  const shown = new Set([...parts.system, ...parts.context].map(({ definition }) => definition))
+  const dropped = new Set(draft.dropped)
+  const first = placesOf(draft.basis, 'section')[0]?.section
+
+  for (const stack of [...view.stacks.section, ...view.stacks.context]) {
+    stack.forEach((section, index) => {
+      if (shown.has(section)) return
+      const isSection = section.kind === 'section'
+      const shadow = stack.slice(index + 1).find(each => !off.has(each))
+      if (!isSection && view.suppressed) omit(section, 'suppressed', 'the scope has "context": false')
+      else if (off.has(section)) omit(section, 'off', whyOff(section, selection!))
+      else if (shadow) omit(section, 'shadowed', `by ${fileOf(shadow)}`)
+      else if (isSection && first?.complete) omit(section, 'replaced', `${fileOf(first)} is complete`)
+      else if (isSection && dropped.has(section.name))
+        omit(section, 'dropped', `over the budget, at priority ${section.priority}`)
+      else omit(section, 'empty', 'it renders no text')
+    })
+  }
+  for (const { tool, reason } of tools.hidden) omit(tool, 'hidden', reason)
+  return [found, elsewhere(view)].flatMap(list => list.sort((a, b) => byCodeUnit(a.file, b.file)))
+}

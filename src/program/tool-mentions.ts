@@ -1,0 +1,39 @@
+import { error, type Diagnostic } from '../syntax/diagnostic.js'
+import { MOST_FAULTS } from '../syntax/limits.js'
+import type { Span } from '../syntax/source.js'
+import { suggest } from '../syntax/suggest.js'
+import { isSection, locatorOf, type Program, type Scope } from './program.js'
+import { keySpan } from './section.js'
+import { TOOL_ORDER_REST } from './tool.js'
+
+/** Reports each tool that the settings or the given scopes name, but that is not `known`. */
+export function checkToolMentions(
+  program: Program,
+  scopes: readonly Scope[],
+  known: ReadonlySet<string>,
+): Diagnostic[] {
+  const problems: Diagnostic[] = []
+  const check = (
+    names: readonly string[] | undefined,
+    key: string,
+    at: (name: string) => Span | undefined,
+  ): void => {
+    for (const name of names ?? []) {
+      if (known.has(name) || problems.length >= MOST_FAULTS) continue
+      const message = `${key} names the tool "${name}", which is not defined. ${suggest(name, known)}`
+      problems.push(error('unknown-tool', message, at(name)))
+    }
+  }
+  const locate = locatorOf(program)
+  const ordered = program.settings.toolOrder?.filter(name => name !== TOOL_ORDER_REST)
+  check(ordered, 'toolOrder', name => locate('toolOrder', name))
+  for (const { name: scope, options, definitions } of scopes) {
+    for (const key of ['onlyTools', 'hideTools'] as const)
+      check(options[key], key, name => locate('scopes', scope, key, name))
+    for (const each of definitions) {
+      if (isSection(each) && each.requires.length > 0)
+        check(each.requires, `"requires" in "${each.name}"`, () => keySpan(each, 'requires'))
+    }
+  }
+  return problems
+}

@@ -1,0 +1,41 @@
+import { attempt, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { JsonFile } from '../syntax/json-file.js'
+import type { Source } from '../syntax/source.js'
+import type { Definition } from './program.js'
+import type { ScopeClaim } from './scope-checks.js'
+import { GLOBAL, scopesBelow } from './scope.js'
+import { readSectionFile } from './section-file.js'
+import { keySpan, toSections } from './section.js'
+import { toTool } from './tool.js'
+import { readToolsFile } from './tools-file.js'
+
+/** What one section file or tools file adds to a program. */
+export interface Unit {
+  readonly definitions: readonly Definition[]
+  readonly claim?: ScopeClaim
+  /** All of the file could be read. */
+  readonly whole: boolean
+}
+
+/** `path` is relative to the folder, and `problems` is this file's own list. */
+export function readUnit(
+  source: Source,
+  { path, role }: { path: string; role: string },
+  problems: Diagnostic[],
+): Unit {
+  if (role === 'tools') {
+    const { scope: scopes, scopeAt: at, tools } = readToolsFile(new JsonFile(source), problems)
+    const definitions = scopesBelow(GLOBAL, scopes).flatMap(scope =>
+      tools.flatMap(({ tool, origin }) => attempt(problems, () => toTool(tool, scope, origin)) ?? []),
+    )
+    return { definitions, claim: { scopes, at, path }, whole: !hasErrors(problems) }
+  }
+  const file = readSectionFile(source, path, problems)
+  // With a key misread, its scope or name may be wrong, and would only raise false clashes.
+  if (hasErrors(problems)) return { definitions: [], whole: false }
+  return {
+    definitions: toSections(file, GLOBAL),
+    claim: { scopes: file.scope, at: keySpan(file, 'scope'), path },
+    whole: true,
+  }
+}

@@ -1,0 +1,9 @@
+/** Remembers a function of an object that never changes, for as long as that object lives. */
+export function memo<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>()
+  return key => {
+    let result = results.get(key)
+    if (result === undefined) results.set(key, (result = compute(key)))
+    return result
+  }
+}
