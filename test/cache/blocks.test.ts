@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { renderPrompt, SystemPrompt, toRequest } from '../../src/index.js'
+import { renderPrompt, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { readRequest } from '../../src/providers/formats.js'
 
 const RUNS = { seed: 4, numRuns: 400 }

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, it } from 'vitest'
-import { loadPrompts, renderPrompt, toRequest } from '../../src/index.js'
+import { loadPrompts, renderPrompt, toRequest } from '@dsh-prompt/compiler'
 import { build, withPrompts } from '../folder/build-folder.js'
 import { BIN, ENV, project, ROOT, run, section, write } from '../helpers.js'
 

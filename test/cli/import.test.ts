@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { planImport } from '../../src/import/plan.js'
-import { loadPrompts, renderPrompt } from '../../src/index.js'
+import { loadPrompts, renderPrompt } from '@dsh-prompt/compiler'
 import { BIN, project, ROOT, run, write } from '../helpers.js'
 
 function imported(content, { name = 'in.md', flags = [] } = {}) {

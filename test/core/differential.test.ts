@@ -3,7 +3,7 @@ import { createScope } from '@deepseek-ai/dsh-scope'
 import * as harness from '@deepseek-ai/dsh-system-prompt'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import * as ours from '../../src/index.js'
+import * as ours from '@dsh-prompt/compiler'
 
 const SCOPES = ['global', 'a', 'a/b', 'a/b/c', 'z']
 const TOOLS = ['read', 'Write', 'bash', 'é']

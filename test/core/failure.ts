@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { PromptError } from '../../src/index.js'
+import { PromptError } from '@dsh-prompt/compiler'
 
 /** The diagnostics of a step that must throw, or reject with, a `PromptError`. */
 export async function diagnosticsOf(step) {

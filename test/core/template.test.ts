@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { PromptError, renderPrompt } from '../../src/index.js'
+import { PromptError, renderPrompt } from '@dsh-prompt/compiler'
 import { ROOT } from '../helpers.js'
 import { codesOf } from './failure.js'
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { loadPrompts, renderPrompt } from '../../src/index.js'
+import { loadPrompts, renderPrompt } from '@dsh-prompt/compiler'
 import { project, run } from '../helpers.js'
 
 /** Loads a folder of these files. */

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { readEnvVariables } from '../../src/program/env-file.js'
-import { loadPrompts, PromptError, renderPrompt } from '../../src/index.js'
+import { loadPrompts, PromptError, renderPrompt } from '@dsh-prompt/compiler'
 import { git, project, write } from '../helpers.js'
 import { build, withPrompts } from './build-folder.js'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { loadPrompts } from '../../src/index.js'
+import { loadPrompts } from '@dsh-prompt/compiler'
 import { codesOf, diagnosticsOf } from '../core/failure.js'
 import { commit, git, project, write } from '../helpers.js'
 import { build, load, textOf, withPrompts } from './build-folder.js'

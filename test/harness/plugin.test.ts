@@ -7,8 +7,8 @@ import { createScope } from '@deepseek-ai/dsh-scope'
 import SystemPrompt, { renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import plugin from '../../src/harness/index.js'
-import * as ours from '../../src/index.js'
+import plugin from '@dsh-prompt/compiler/harness'
+import * as ours from '@dsh-prompt/compiler'
 import { project, ROOT, section, write } from '../helpers.js'
 
 const WAIT = { timeout: 10_000 }

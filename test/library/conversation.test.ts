@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Conversation, SystemPrompt, toRequest } from '../../src/index.js'
+import { Conversation, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { readRequest } from '../../src/providers/formats.js'
 
 const tool = name => ({ name, parameters: { type: 'object' } })

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { Conversation, loadPrompts, renderPrompt, SystemPrompt, toRequest } from '../../src/index.js'
+import { Conversation, loadPrompts, renderPrompt, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { diagnosticsOf } from '../core/failure.js'
 
 const planner = () => new SystemPrompt({ variables: { plan_mode: {} } })

@@ -1,6 +1,13 @@
 import { describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
-import { renderContextSnapshot, renderPrompt, SystemPrompt, TOOL_ORDER_REST } from '../../src/index.js'
+import {
+  Conversation,
+  toRequest,
+  renderContextSnapshot,
+  renderPrompt,
+  SystemPrompt,
+  TOOL_ORDER_REST,
+} from '@dsh-prompt/compiler'
 import { codesOf, diagnosticsOf } from '../core/failure.js'
 
 const tool = (name, description = name) => ({ name, description, parameters: { type: 'object' } })
@@ -83,6 +90,9 @@ describe('registration', () => {
     ],
     ['a budget that is no number', () => new SystemPrompt({ maxTokens: NaN }), 'invalid-settings'],
     ['an unknown scope', p => p.assemble({ scope: 'nobody' }), 'unknown-scope'],
+    ['a scope in place of a context', p => p.assemble('global'), 'unknown-option'],
+    ['"vars" for "variables"', p => p.assemble({ vars: { a: 1 } }), 'unknown-option'],
+    ['a step with a scope alone', p => new Conversation(p).step('global'), 'unknown-option'],
     ['async text', p => p.section({ name: 's', text: async () => '' }) && p.assemble(), 'invalid-section'],
     ['async tools', p => p.tools(async () => []) && p.assemble(), 'invalid-tool'],
     [
@@ -133,8 +143,9 @@ describe('sections', () => {
   it('treats a section that is off as absent', async () => {
     const prompt = promptWith([{ name: 'a' }, { name: 'a', scope: 'x', text: 'near', when: 'flag' }])
     const under = flag => textOf(prompt, { scope: 'x', variables: { flag } })
-    for (const off of [null, '', false, 0, 'No', 'OFF']) expect(await under(off)).toBe('a')
-    for (const on of [true, 1, 'yes', 'anything']) expect(await under(on)).toBe('near')
+    for (const off of [null, '', false, 0, 'No', 'OFF', 'None', 'null', 'undefined', '0.0', '-0', NaN])
+      expect(await under(off)).toBe('a')
+    for (const on of [true, 1, 'yes', 'anything', '0.1', 'nothing']) expect(await under(on)).toBe('near')
     expect(await codesOf(() => prompt.assemble({ scope: 'x' }))).toEqual(['unknown-variable'])
   })
 
@@ -145,6 +156,17 @@ describe('sections', () => {
     ])
     const texts = await Promise.all(['prod', 2, 'dev'].map(env => textOf(prompt, { variables: { env } })))
     expect(texts).toEqual(['live', 'live\n\ntest', 'test'])
+  })
+
+  it("matches another language's True, and no other word in another case", async () => {
+    const prompt = promptWith([
+      { name: 'a', when: { flag: true } },
+      { name: 'b', when: { flag: 'prod' } },
+    ])
+    const texts = await Promise.all(
+      ['True', 'TRUE', 'Prod'].map(flag => textOf(prompt, { variables: { flag } })),
+    )
+    expect(texts).toEqual(['a', 'a', ''])
   })
 
   it('restores the complete section after listeners, and keeps tools and context', async () => {
@@ -227,6 +249,26 @@ describe('variables', () => {
 })
 
 describe('tools', () => {
+  it("keeps a tool to the scope that it names, and takes any provider's name for its schema", async () => {
+    const prompt = new SystemPrompt()
+    const schema = { type: 'object', properties: { a: {} } }
+    prompt.tools([
+      { name: 'a', input_schema: schema },
+      { name: 'b', inputSchema: schema, scope: 'x' },
+    ])
+    prompt.tools(() => [{ ...tool('c'), scope: 'x' }])
+    expect((await prompt.assemble()).tools).toEqual([{ name: 'a', parameters: schema }])
+    expect(await toolsOf(prompt, { scope: 'x' })).toEqual(['a', 'b', 'c'])
+  })
+
+  it('runs a provider that another has just registered only from the next assembly on', async () => {
+    const prompt = new SystemPrompt()
+    const provide = vi.fn(() => void prompt.tools(provide))
+    prompt.tools(provide)
+    await prompt.assemble()
+    expect(provide).toHaveBeenCalledTimes(1)
+  })
+
   it('follows toolOrder, and tells a hidden tool from a typo', async () => {
     const prompt = new SystemPrompt({ toolOrder: ['z', TOOL_ORDER_REST, 'a', 'gone'] })
     prompt.tools(['a', 'c', 'z', 'B'].map(name => tool(name)))
@@ -278,6 +320,29 @@ describe('assemblies', () => {
     expect(renderPrompt(first)).toBe('two!')
     expect(JSON.stringify(await prompt.assemble())).toBe(before)
     expect(await textOf(prompt)).toBe('one')
+  })
+
+  it('gives the same request after any copy', async () => {
+    const prompt = promptWith(
+      [
+        { name: 'a' },
+        { name: 'b', text: '{{user}}' },
+        { name: 'c', text: '{{now}}' },
+        { name: 'd', kind: 'context' },
+      ],
+      { contextHeader: 'Now:', model: 'claude-opus-5', variables: { now: { changes: 'turn' } } },
+    )
+    prompt.tools([tool('t')])
+    const context = { variables: { user: 'Ada', now: '14:02' } }
+    for (const assembly of [
+      await prompt.assemble(context),
+      (await new Conversation(prompt).step(context)).assembly,
+    ]) {
+      const request = toRequest(assembly, 'anthropic')
+      expect(request.system.map(block => 'cache_control' in block)).toEqual([true, true, false])
+      expect(toRequest(structuredClone(assembly), 'anthropic')).toEqual(request)
+      expect(toRequest(JSON.parse(JSON.stringify(assembly)), 'anthropic')).toEqual(request)
+    }
   })
 
   it('drops the lowest priority first and the later among equals, to meet a budget', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { SystemPrompt, toRequest } from '../../src/index.js'
+import { SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 
 function assemble(settings = {}, parameters = { type: 'object' }) {
   const prompt = new SystemPrompt({ contextHeader: '', ...settings })

@@ -2,7 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic'
 import { createOpenAI } from '@ai-sdk/openai'
 import { generateText } from 'ai'
 import { expect, it } from 'vitest'
-import { SystemPrompt, toRequest } from '../../src/index.js'
+import { SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { project, run } from '../helpers.js'
 import { fakeApi } from './fake-api.js'
 
