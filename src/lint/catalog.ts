@@ -1,4 +1,6 @@
 // Written by scripts/rule-index.js.
+import type { RuleName } from '../program/rule-names.js'
+import type { Rule } from './rule.js'
 import { rule as duplicateContent } from './rules/duplicate-content.js'
 import { rule as invalidToolName } from './rules/invalid-tool-name.js'
 import { rule as invisibleCharacter } from './rules/invisible-character.js'
@@ -10,8 +12,6 @@ import { rule as unclosedReference } from './rules/unclosed-reference.js'
 import { rule as unreachableSection } from './rules/unreachable-section.js'
 import { rule as unusedVariable } from './rules/unused-variable.js'
 import { rule as volatileBeforeStable } from './rules/volatile-before-stable.js'
-import type { RuleName } from '../program/rule-names.js'
-import type { Rule } from './rule.js'
 
 export const RULES: Record<RuleName, Rule> = {
   'duplicate-content': duplicateContent,
