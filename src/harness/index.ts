@@ -2,11 +2,12 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeOf } from '@deepseek-ai/dsh-scope'
-import { disk, type Reader } from '../host/reader.js'
+import type { Reader } from '../host/reader.js'
 import { checkKeys } from '../program/known-keys.js'
 import { GLOBAL, scopeName } from '../program/scope.js'
 import { visible } from '../report/terminal.js'
 import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
+import { Workspace } from '../workspace/workspace.js'
 import { Mount } from './mount.js'
 import { Snapshot } from './snapshot.js'
 
@@ -99,16 +100,16 @@ export async function apply(ctx: Context, config?: Config): Promise<(() => Promi
     path instanceof URL ? fileURLToPath(path) : resolve(path),
     scopeName(scope),
   )
-  if (!watch) return live.load(disk)
+  const workspace = new Workspace(reader => live.load(reader))
+  const first = await workspace.reload()
+  if (!first.ok) throw first.error
+  if (!watch) return
 
-  const { watchInputs } = await import('../host/watcher.js')
-  const watcher = await watchInputs((reader, changes) =>
-    live.load(reader).catch((thrown: Error) => {
-      if (changes.length === 0) throw thrown
-      live.log('error', `The last good prompt stays in use.\n${thrown.message}`)
-    }),
-  )
-  return () => watcher.close()
+  await workspace.watch(update => {
+    if (!update.ok)
+      live.log('error', `The last good prompt stays in use.\n${(update.error as Error).message}`)
+  })
+  return () => workspace.close()
 }
 
 export default { name, inject, apply }

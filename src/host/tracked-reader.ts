@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs'
-import { basename, dirname, sep } from 'node:path'
+import { statSync, type Stats } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { PromptError } from '../syntax/diagnostic.js'
 import { isSettingsLike, roleOf, skipReason } from './listing.js'
 import { disk, type Reader } from './reader.js'
@@ -16,61 +16,65 @@ type Entries = ReturnType<Reader['list']>
 
 interface Observation {
   /** What the operation gave, or the `PromptError` that it threw. */
-  result: unknown
-  stamp: string
+  result?: unknown
+  /** Differs whenever a file does, bar two writes within one tick of the file system's clock. */
+  stamp?: string
   used: boolean
 }
 
-/** Differs whenever a file does, bar two writes within one tick of the file system's clock. */
-function stampOf(path: string): string {
+function statOf(path: string): Stats | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false })
-    if (!stats?.isFile()) return stats ? 'special' : ''
-    return `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
+    return statSync(path, { throwIfNoEntry: false })
   } catch {
-    return ''
+    return undefined
   }
 }
 
-function observe(operation: Operation, path: string): Observation {
+function stampOf(path: string): string {
+  const stats = statOf(path)
+  return stats?.isFile()
+    ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
+    : stats
+      ? 'special'
+      : ''
+}
+
+function observe(operation: Operation, path: string, used: boolean): Observation {
   // Stamped first, so that a write during the read shows as a change next time.
-  const stamp = operation === 'read' || operation === 'stamp' ? stampOf(path) : ''
+  const stamp = operation === 'read' || operation === 'stamp' ? stampOf(path) : undefined
   try {
-    return { result: operation === 'stamp' ? undefined : disk[operation](path), stamp, used: true }
+    return { result: operation === 'stamp' ? stamp : disk[operation](path), stamp, used }
   } catch (thrown) {
-    if (thrown instanceof PromptError) return { result: thrown, stamp, used: true }
+    if (thrown instanceof PromptError) return { result: thrown, stamp, used }
     throw thrown
   }
 }
 
-function describe(result: unknown): string | undefined {
-  return result instanceof PromptError ? result.message : JSON.stringify(result)
+function isSame(a: unknown, b: unknown): boolean {
+  if (Buffer.isBuffer(a) || Buffer.isBuffer(b)) return Buffer.isBuffer(a) && Buffer.isBuffer(b) && a.equals(b)
+  return JSON.stringify(a) === JSON.stringify(b)
 }
 
-/** The entries that a load could depend on; an editor's swap and backup files are none. */
-function relevant(result: unknown): Map<string, Entries[number]> {
-  const entries = Array.isArray(result) ? (result as Entries) : []
-  const matters = ({ name, kind }: Entries[number]): boolean =>
-    !skipReason(name) && (kind !== 'file' || !!roleOf(name) || isSettingsLike(name))
-  return new Map(entries.filter(matters).map(entry => [`${entry.kind} ${entry.name}`, entry]))
+function changeAt(path: string, was?: unknown, is?: unknown): InputChange {
+  const stats = statOf(path)
+  if (!stats?.isFile()) return { path, state: stats ? 'entries' : 'missing' }
+  const isCut =
+    Buffer.isBuffer(was) &&
+    Buffer.isBuffer(is) &&
+    is.length < was.length &&
+    is.equals(was.subarray(0, is.length))
+  return { path, state: stats.size === 0 ? 'empty' : isCut ? 'cut' : 'saved' }
 }
 
-function entryChanges(directory: string, before: unknown, after: unknown): InputChange[] {
-  const [old, now] = [relevant(before), relevant(after)]
-  const changes: InputChange[] = []
-  for (const [key, { name, kind }] of now) {
-    if (old.has(key)) continue
-    const path = directory + sep + name
-    changes.push({ path, state: kind !== 'file' ? 'entries' : / 0 /.test(stampOf(path)) ? 'empty' : 'saved' })
-  }
-  for (const [key, { name, kind }] of old) {
-    if (!now.has(key))
-      changes.push({ path: directory + sep + name, state: kind === 'file' ? 'missing' : 'entries' })
-  }
-  const failed = before instanceof PromptError || after instanceof PromptError
-  return failed && describe(before) !== describe(after)
-    ? [...changes, { path: directory, state: 'entries' }]
-    : changes
+/** The entries that a load could depend on and `others` lacks; an editor's swap and backup files are none. */
+function onlyIn(entries: Entries, others: Entries): Entries {
+  const kinds = new Map(others.map(({ name, kind }) => [name, kind]))
+  return entries.filter(
+    ({ name, kind }) =>
+      kinds.get(name) !== kind &&
+      !skipReason(name) &&
+      (kind !== 'file' || roleOf(name) || isSettingsLike(name)),
+  )
 }
 
 /** Reads the disk once for each thing asked, and remembers it until `refresh` finds that it changed. */
@@ -82,29 +86,20 @@ export class TrackedReader implements Reader {
     stamp: new Map(),
   }
 
-  #get<T>(operation: Operation, path: string): T {
-    let observation = this.#seen[operation].get(path)
-    if (!observation) this.#seen[operation].set(path, (observation = observe(operation, path)))
-    observation.used = true
-    if (observation.result instanceof PromptError) throw observation.result
-    return observation.result as T
-  }
-
-  list(directory: string): Entries {
-    return this.#get('list', directory)
-  }
-
-  resolve(path: string): ReturnType<Reader['resolve']> {
-    return this.#get('resolve', path)
-  }
-
-  read(path: string): Uint8Array {
-    return this.#get('read', path)
-  }
-
+  readonly list = this.#remembering<Entries>('list')
+  readonly resolve = this.#remembering<ReturnType<Reader['resolve']>>('resolve')
+  readonly read = this.#remembering<Uint8Array>('read')
   /** Makes an input of a file that is read some other way. */
-  track(path: string): void {
-    this.#get('stamp', path)
+  readonly track = this.#remembering<void>('stamp')
+
+  #remembering<T>(operation: Operation): (path: string) => T {
+    return path => {
+      let observation = this.#seen[operation].get(path)
+      if (!observation) this.#seen[operation].set(path, (observation = observe(operation, path, true)))
+      observation.used = true
+      if (observation.result instanceof PromptError) throw observation.result
+      return observation.result as T
+    }
   }
 
   /** Forgets what has not been asked for since the last call. */
@@ -119,11 +114,8 @@ export class TrackedReader implements Reader {
 
   /** The directories in which an input could change, appear or be replaced. */
   directories(): Set<string> {
-    const { list, resolve, read, stamp } = this.#seen
-    const directories = new Set(list.keys())
-    for (const observations of [list, resolve, read, stamp])
-      for (const path of observations.keys()) directories.add(dirname(path))
-    return directories
+    const paths = Object.values(this.#seen).flatMap(observations => [...observations.keys()])
+    return new Set([...this.#seen.list.keys(), ...paths.map(dirname)])
   }
 
   /** Whether an event at this path could mean that an input changed. */
@@ -133,43 +125,25 @@ export class TrackedReader implements Reader {
   }
 
   /** Looks at everything again, and reads only the files whose stamp changed or that an event `touched`. */
-  refresh(touched: ReadonlySet<string>): InputChange[] {
-    const { list, resolve, read, stamp } = this.#seen
+  refresh(touched?: ReadonlySet<string>): InputChange[] {
     const changes: InputChange[] = []
-    const renew = (operation: Operation, path: string, old: Observation): Observation => {
-      const now = { ...observe(operation, path), used: old.used }
-      this.#seen[operation].set(path, now)
-      return now
-    }
-    for (const [path, old] of list) {
-      for (const change of entryChanges(path, old.result, renew('list', path, old).result))
-        changes.push(change)
-    }
-    for (const [path, old] of resolve) {
-      const { result } = renew('resolve', path, old)
-      if (describe(result) === describe(old.result)) continue
-      const file = stampOf(path)
-      changes.push({
-        path,
-        state: !result ? 'missing' : file === 'special' ? 'entries' : / 0 /.test(file) ? 'empty' : 'saved',
-      })
-    }
-    for (const [path, old] of stamp)
-      if (renew('stamp', path, old).stamp !== old.stamp) changes.push({ path, state: 'saved' })
-    for (const [path, old] of read) {
-      const current = stampOf(path)
-      // A pipe cannot be read twice.
-      if (current === old.stamp && (current === 'special' || !touched.has(path))) continue
-      const now = renew('read', path, old)
-      const [was, is] = [old.result, now.result].map(result => (Buffer.isBuffer(result) ? result : undefined))
-      const same = was && is ? was.equals(is) : !was && !is && describe(old.result) === describe(now.result)
-      if (same) now.result = old.result
-      if (same && now.stamp === old.stamp) continue
-      const isCut = was && is && is.length < was.length && was.subarray(0, is.length).equals(is)
-      changes.push({
-        path,
-        state: !now.stamp ? 'missing' : is?.length === 0 ? 'empty' : isCut ? 'cut' : 'saved',
-      })
+    for (const [operation, observations] of Object.entries(this.#seen)) {
+      for (const [path, { result: was, stamp, used }] of observations) {
+        // A pipe cannot be read twice.
+        if (stamp !== undefined && stamp === stampOf(path) && (stamp === 'special' || !touched?.has(path)))
+          continue
+        const now = observe(operation as Operation, path, used)
+        observations.set(path, now)
+        if (Array.isArray(was) && Array.isArray(now.result)) {
+          for (const { name, kind } of [...onlyIn(now.result, was), ...onlyIn(was, now.result)])
+            changes.push(
+              kind === 'file' ? changeAt(join(path, name)) : { path: join(path, name), state: 'entries' },
+            )
+          continue
+        }
+        if (isSame(was, now.result)) now.result = was
+        if (now.result !== was || now.stamp !== stamp) changes.push(changeAt(path, was, now.result))
+      }
     }
     return changes
   }

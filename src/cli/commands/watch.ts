@@ -11,8 +11,7 @@ import {
 import { BUILT_IN_TOKENIZERS } from '../../providers/options.js'
 import { SECTION_EXTENSION } from '../../host/listing.js'
 import { displayPath } from '../../host/reader.js'
-import type { InputChange, TrackedReader } from '../../host/tracked-reader.js'
-import { watchInputs } from '../../host/watcher.js'
+import { Workspace, type InputReader, type Update } from '../../workspace/workspace.js'
 import { cacheRules } from '../../providers/rules.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { plainDiagnostics } from '../../report/diagnostics.js'
@@ -44,14 +43,18 @@ export interface WatchFlags extends InputFlags, OutputFlags {
 }
 
 interface Build {
+  version: Version
   problems: Diagnostic[]
-  /** Against the last good build. Absent after an error. */
-  report?: ComparisonReport
+  /** Against the last good build. */
+  report: ComparisonReport
+  isFirstGood: boolean
 }
 
-/** The state of one watch: its last good build, and the version that drift is measured from. */
+/** What one watch has reported, and the version that drift is measured from. */
 class Session {
-  #last: Version | undefined
+  readonly workspace = new Workspace<Build>((reader, last) =>
+    withProgress(() => this.#build(reader, last?.version)),
+  )
   #origin: Version | undefined
   #notes = ''
   #warnings = ''
@@ -66,8 +69,12 @@ class Session {
     this.#origin = against
   }
 
+  get #last(): Version | undefined {
+    return this.workspace.current?.version
+  }
+
   /** Builds, writes the output files and compares. After an error, the last good build and its files stay. */
-  async build(reader: TrackedReader): Promise<Build> {
+  async #build(reader: InputReader, last: Version | undefined): Promise<Build> {
     const { path, flags } = this
     const problems: Diagnostic[] = []
     try {
@@ -79,18 +86,16 @@ class Session {
       const toFiles = flags.out !== undefined || flags.outDir !== undefined
       const outputs =
         target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
-      if (!target || hasErrors(problems)) return { problems }
+      if (!target || hasErrors(problems)) throw new PromptError([])
 
-      const before = this.#last ?? version
-      const report = await compareVersions(before, version)
+      const report = await compareVersions(last ?? version, version)
       writeFiles(outputs as OutputFile[])
       if (flags.allScopes) note(problems, leftovers(outputs as OutputFile[]))
       problems.push(...unusedValues(flags, [target]))
-      this.#last = version
       this.#origin ??= version
-      return { problems, report: { ...report, before: 'before this save' } }
+      return { version, problems, report: { ...report, before: 'before this save' }, isFirstGood: !last }
     } catch (thrown) {
-      return { problems: [...problems, ...diagnosticsOf(thrown)] }
+      throw new PromptError([...problems, ...diagnosticsOf(thrown)])
     }
   }
 
@@ -142,7 +147,8 @@ class Session {
     )
   }
 
-  async reportStart({ problems, report }: Build): Promise<void> {
+  async reportStart(first: Update<Build>): Promise<void> {
+    const report = first.ok ? first.result.report : undefined
     const { width } = styleOf('stdout')
     const scopes =
       report && report.scopes.length > 1 ? ` (${scopeList(report.scopes.map(({ scope }) => scope))})` : ''
@@ -154,20 +160,20 @@ class Session {
         ? toJson({ event: 'ready' }, 0)
         : finish([...lines, ...(report ? this.#newNotes(report) : [])]),
     )
-    await (report ? this.#warn(problems) : this.#reportError(problems, []))
+    await (first.ok ? this.#warn(first.result.problems) : this.#reportError(diagnosticsOf(first.error), []))
   }
 
-  async onSave(reader: TrackedReader, changes: readonly InputChange[]): Promise<void> {
-    const isFirstGood = !this.#last
-    const { problems, report: built } = await this.build(reader)
-    const files = changes.filter(({ state }) => state !== 'entries')
+  async onSave(update: Update<Build>): Promise<void> {
+    const files = update.changes.filter(({ state }) => state !== 'entries')
     const save: Save = {
       time: new Date(),
       mends: this.#isBroken,
       files: files.map(({ path, state }) => ({ path: displayPath(path), isGone: state === 'missing' })),
     }
     const style = styleOf('stdout')
-    if (!built) return this.#reportError(problems, ['', ...saveHeading(save, '', style)])
+    if (!update.ok)
+      return this.#reportError(diagnosticsOf(update.error), ['', ...saveHeading(save, '', style)])
+    const { problems, report: built, isFirstGood } = update.result
     this.#isBroken = false
 
     const nothing: Version = { label: '', scopes: new Map() }
@@ -210,13 +216,11 @@ export async function watch(path: string, flags: WatchFlags, problems: Diagnosti
   // Writes are synchronous, so a signal never finds one half done.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0))
   const session = new Session(path, flags, against?.base ? undefined : against)
-  let first: Build | undefined
-  let started: Promise<void> | undefined
-  await watchInputs(async (reader, changes) => {
-    if (first) return started!.then(() => withProgress(() => session.onSave(reader, changes)))
-    first = await session.build(reader)
-    // No save can mend wrong usage, and a path that is not there is most likely a typo.
-    if (exitStatus(first.problems) === 2) throw new PromptError(first.problems)
-  })
-  await (started = session.reportStart(first!))
+  const first = await session.workspace.reload()
+  // No save can mend wrong usage, and a path that is not there is most likely a typo.
+  if (!first.ok && exitStatus(diagnosticsOf(first.error)) === 2) throw first.error
+  const started: Promise<void> = session.workspace
+    .watch(update => started.then(() => session.onSave(update)))
+    .then(() => session.reportStart(first))
+  await started
 }
