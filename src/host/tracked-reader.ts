@@ -124,13 +124,18 @@ export class TrackedReader implements Reader {
     return this.#seen.list.has(dirname(path)) && !skipReason(basename(path))
   }
 
-  /** Looks at everything again, and reads only the files whose stamp changed or that an event `touched`. */
-  refresh(touched?: ReadonlySet<string>): InputChange[] {
+  /**
+   * Looks at the inputs again, and reads the files whose stamp changed or that an event `touched`. If events name
+   * only files that were read, the other inputs are spared.
+   */
+  refresh(touched: ReadonlySet<string> = new Set()): InputChange[] {
+    const isNarrow = touched.size > 0 && [...touched].every(path => this.#seen.read.has(path))
     const changes: InputChange[] = []
     for (const [operation, observations] of Object.entries(this.#seen)) {
       for (const [path, { result: was, stamp, used }] of observations) {
+        if (isNarrow && !touched.has(path)) continue
         // A pipe cannot be read twice.
-        if (stamp !== undefined && stamp === stampOf(path) && (stamp === 'special' || !touched?.has(path)))
+        if (stamp !== undefined && stamp === stampOf(path) && (stamp === 'special' || !touched.has(path)))
           continue
         const now = observe(operation as Operation, path, used)
         observations.set(path, now)
