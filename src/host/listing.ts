@@ -40,7 +40,8 @@ export interface Skipped {
   reason: string
 }
 
-export interface Place {
+/** The top of a prompt folder, and how to read and name what is below it. */
+export interface Root {
   reader: Reader
   boundary: Boundary
   /** The folder's real path. */
@@ -97,7 +98,7 @@ class Node {
   }
 }
 
-function follow(node: Node, { reader, boundary, show }: Place): void {
+function follow(node: Node, { reader, boundary, show }: Root): void {
   const link = node.real
   try {
     const target = reader.resolve(link)
@@ -125,11 +126,11 @@ export interface Listing {
 }
 
 /** The folder's section and tools files, and what it passed over. */
-export function listFolder(place: Place, ignore: readonly string[], problems: Diagnostic[]): Listing {
+export function listFolder(root: Root, ignore: readonly string[], problems: Diagnostic[]): Listing {
   const directories = new Map<string, string>()
   const skipped: Skipped[] = []
   const leaves: Node[] = []
-  const unread = new Map([['', new Node('', place.real, 'directory')]])
+  const unread = new Map([['', new Node('', root.real, 'directory')]])
   const counts = { files: 0, folders: 0 }
 
   const readdirSync = (globPath: string): Node[] => {
@@ -138,19 +139,19 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
     unread.delete(key)
     directories.set(parent.real, parent.path)
     const nodes: Node[] = []
-    const entries = attempt(problems, () => place.reader.list(parent.real))
+    const entries = attempt(problems, () => root.reader.list(parent.real))
     if (entries?.every(({ name }) => name[0] === '.' && name !== '.git'))
-      attempt(problems, () => refuseEmptySubmodule(place.reader, parent.real, place.show(parent.path)))
+      attempt(problems, () => refuseEmptySubmodule(root.reader, parent.real, root.show(parent.path)))
     for (const { name, kind } of entries ?? []) {
       const node = new Node(name, parent.real + sep + name, kind, parent)
       const reason = skipReason(name)
-      if (!reason && kind === 'link') follow(node, place)
+      if (!reason && kind === 'link') follow(node, root)
       const counted = node.isFile() ? 'files' : 'folders'
       if (++counts[counted] > LIMITS.files) {
         fail(
           'limit-exceeded',
           `This folder holds over 100,000 ${counted}. Name the prompt folder itself.`,
-          place.show(''),
+          root.show(''),
         )
       }
       if (reason) {
@@ -185,7 +186,7 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
     else if (role && kind === 'file') files.push({ path, real, role })
     else if (isSettingsLike(trueName)) {
       const message = `These settings are not read: a folder has one ${SETTINGS_FILE}, at its top. Move them there, or list this file under "ignore".`
-      problems.push(error('misplaced-settings', message, place.show(path)))
+      problems.push(error('misplaced-settings', message, root.show(path)))
     } else {
       skipped.push({
         path,
@@ -194,12 +195,12 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
       if (!LOOKALIKE.test(trueName)) continue
       const read = `*.md and *.tools.json, and ${VARS_FILE} and ${SETTINGS_FILE} at its top`
       const message = `This file is not read: a folder takes ${read}. Rename it, or list it under "ignore".`
-      problems.push(warning('skipped-file', message, place.show(path)))
+      problems.push(warning('skipped-file', message, root.show(path)))
     }
   }
-  const beside = join(dirname(place.real), SETTINGS_FILE)
-  if (!leaves.some(({ path }) => path === SETTINGS_FILE) && attempt([], () => place.reader.resolve(beside))) {
-    const message = `These settings do not apply to ${place.show('')}, which has none. Move them into it, or give it a ${SETTINGS_FILE} of its own; {} will do.`
+  const beside = join(dirname(root.real), SETTINGS_FILE)
+  if (!leaves.some(({ path }) => path === SETTINGS_FILE) && attempt([], () => root.reader.resolve(beside))) {
+    const message = `These settings do not apply to ${root.show('')}, which has none. Move them into it, or give it a ${SETTINGS_FILE} of its own; {} will do.`
     problems.push(error('misplaced-settings', message, displayPath(beside)))
   }
   const byPath = (a: { path: string }, b: { path: string }): number => byCodeUnit(a.path, b.path)
@@ -209,7 +210,7 @@ export function listFolder(place: Place, ignore: readonly string[], problems: Di
 /** Whether the folder would read a file at this real path, were one there. */
 export function wouldList(
   real: string,
-  place: Place,
+  root: Root,
   ignore: readonly string[],
   { directories }: Listing,
 ): boolean {
@@ -219,5 +220,5 @@ export function wouldList(
   if (names.length === 1 && [SETTINGS_FILE, VARS_FILE].includes(names[0]!)) return true
   // List a folder that holds this one file, so that the same rules decide.
   const list: Reader['list'] = () => [{ name: names.shift()!, kind: names.length > 0 ? 'directory' : 'file' }]
-  return listFolder({ ...place, reader: { ...place.reader, list } }, ignore, []).files.length > 0
+  return listFolder({ ...root, reader: { ...root.reader, list } }, ignore, []).files.length > 0
 }

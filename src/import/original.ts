@@ -8,7 +8,7 @@ import { refuseConflict } from '../syntax/conflicts.js'
 import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { refuseCallLog } from '../workspace/call-log.js'
-import { openPlace } from '../workspace/load.js'
+import { openRoot } from '../workspace/load.js'
 import { disk, displayPath } from '../host/reader.js'
 import { holdsJson, openTarget } from '../workspace/target.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
@@ -107,7 +107,7 @@ async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Pr
 
 /** Reads a Markdown or text file, a captured request or a saved build. */
 export async function readOriginal(path: string, problems: Diagnostic[]): Promise<Original> {
-  const { lone } = openPlace(path, disk)
+  const { lone } = openRoot(path, disk)
   if (!lone) fail('usage', `import takes one file, but ${path} is a folder.`)
   const bytes = Buffer.from(disk.read(lone.real))
   const source = toSource(bytes, displayPath(resolve(path)), true)

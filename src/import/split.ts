@@ -1,5 +1,5 @@
 import { SEPARATOR } from '../evaluate/render.js'
-import { blocksOf, type Block } from '../syntax/outline.js'
+import { outlineOf, type OutlineItem } from '../syntax/outline.js'
 
 export interface Part {
   text: string
@@ -25,10 +25,10 @@ function joinsBack(text: string, offset: number): boolean {
  * Cuts a text into parts that `SEPARATOR` joins back: at the offsets in `seams`, then at the shallowest
  * headings or else between paragraphs. `stuck` holds the headings at which it could not cut.
  */
-export function split(text: string, seams: ReadonlySet<number>): { parts: Part[]; stuck: Block[] } {
-  const blocks = blocksOf(text)
+export function split(text: string, seams: ReadonlySet<number>): { parts: Part[]; stuck: OutlineItem[] } {
+  const blocks = outlineOf(text)
   const parts: Part[] = []
-  const stuck = new Set<Block>()
+  const stuck = new Set<OutlineItem>()
   const startOf = (index: number): number =>
     index === 0 ? 0 : (blocks[index]?.offset ?? text.length + SEPARATOR.length)
   const indices = (from: number, to: number): number[] =>

@@ -9,7 +9,7 @@ export interface Heading {
 }
 
 /** A block that nothing encloses. Only a heading has a title, and a `level` above 0. */
-export interface Block extends Heading {
+export interface OutlineItem extends Heading {
   isParagraph: boolean
 }
 
@@ -46,8 +46,8 @@ limitRule('html_block', ['paragraph', 'reference', 'blockquote'], (state, start)
 })
 
 /** A text's top-level Markdown blocks. There is no inline pass, and no token outlives its block. */
-export function blocksOf(text: string): Block[] {
-  const blocks: Block[] = []
+export function outlineOf(text: string): OutlineItem[] {
+  const blocks: OutlineItem[] = []
   // The block parser knows only LF. This keeps every offset.
   const source = text.replaceAll('\r\n', ' \n').replaceAll('\r', '\n')
   const state = new markdown.block.State(source, markdown, {}, [])
@@ -78,5 +78,5 @@ export function blocksOf(text: string): Block[] {
 
 /** The headings that stand outside every code fence, HTML block, list and quote. */
 export function headingsOf(text: string): Heading[] {
-  return blocksOf(text).flatMap(({ offset, level, title }) => (level > 0 ? [{ offset, level, title }] : []))
+  return outlineOf(text).flatMap(({ offset, level, title }) => (level > 0 ? [{ offset, level, title }] : []))
 }

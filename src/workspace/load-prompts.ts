@@ -10,7 +10,7 @@ import { Store } from '../registry/store.js'
 import { SystemPrompt } from '../registry/system-prompt.js'
 import { attempt, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { toSource } from '../syntax/text.js'
-import { loadFolder, openPlace } from './load.js'
+import { loadFolder, openRoot } from './load.js'
 import { holdsJson } from './target.js'
 
 /** What `loadPrompts` takes. Each setting here wins over the folder's, in every scope. */
@@ -23,9 +23,9 @@ const LOAD_KEYS: Keys<LoadOptions> = { ...PROVIDER_KEYS, ...BUDGET_KEYS, onWarni
 
 /** A lone file counts as a section, so a saved build or a request would go to the model as JSON text. */
 async function refuseJson(path: string): Promise<void> {
-  const { lone, place } = openPlace(path, disk)
+  const { lone, root } = openRoot(path, disk)
   if (!lone || SECTION_EXTENSION.test(path)) return
-  const file = place.show(lone.path)
+  const file = root.show(lone.path)
   if (!(await holdsJson(toSource(disk.read(lone.real), file, true)))) return
   fail(
     'unknown-json',

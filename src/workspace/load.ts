@@ -6,7 +6,7 @@ import {
   VARS_FILE,
   wouldList,
   type ListedFile,
-  type Place,
+  type Root,
   type Skipped,
 } from '../host/listing.js'
 import { disk, displayPath, pathError, type Reader } from '../host/reader.js'
@@ -48,7 +48,7 @@ class Files {
   #bytes = 0
 
   constructor(
-    readonly place: Place,
+    readonly root: Root,
     readonly problems: Diagnostic[],
   ) {}
 
@@ -57,16 +57,16 @@ class Files {
     read: (source: Source, problems: Diagnostic[]) => T,
   ): T | undefined {
     this.realPaths.add(real)
-    const bytes = attempt(this.problems, () => this.place.reader.read(real))
+    const bytes = attempt(this.problems, () => this.root.reader.read(real))
     if (!bytes) return undefined
     if ((this.#bytes += bytes.length) > LIMITS.totalBytes) {
       fail(
         'limit-exceeded',
         'The files of this folder come to over the limit of 256 MiB.',
-        this.place.show(''),
+        this.root.show(''),
       )
     }
-    const file = this.place.show(path)
+    const file = this.root.show(path)
     let parsed = parses.get(bytes)
     if (parsed?.file !== file) {
       const problems: Diagnostic[] = []
@@ -77,7 +77,7 @@ class Files {
         problems,
       }
       // The disk never gives the same array twice, and weak entries slow the garbage collector.
-      if (this.place.reader !== disk) parses.set(bytes, parsed)
+      if (this.root.reader !== disk) parses.set(bytes, parsed)
     }
     note(this.problems, parsed.problems)
     return parsed.result as T | undefined
@@ -85,7 +85,7 @@ class Files {
 
   /** One of the optional JSON files at the top of the folder. */
   parseTop<T>(path: string, read: (json: JsonFile, problems: Diagnostic[]) => T): T | undefined {
-    const { reader, boundary, real, show } = this.place
+    const { reader, boundary, real, show } = this.root
     return attempt(this.problems, () => {
       const found = reader.resolve(join(real, path))
       if (!found) return undefined
@@ -100,7 +100,7 @@ class Files {
 }
 
 /** A tokenizer path in the settings leads from the folder, and may not leave the project. */
-function placeTokenizer({ tokenizer, locate }: Settings, { boundary, real }: Place): string | undefined {
+function placeTokenizer({ tokenizer, locate }: Settings, { boundary, real }: Root): string | undefined {
   if (tokenizer === undefined || BUILT_IN_TOKENIZERS.includes(tokenizer)) return tokenizer
   const path = resolve(real, tokenizer)
   boundary(disk.resolve(path)?.path ?? path, 'This tokenizer path', locate!('tokenizer')!)
@@ -108,7 +108,7 @@ function placeTokenizer({ tokenizer, locate }: Settings, { boundary, real }: Pla
 }
 
 /** Checks that `path` exists and stays in the project. `lone` is set when it is a file. */
-export function openPlace(path: string, reader: Reader): { place: Place; lone?: ListedFile } {
+export function openRoot(path: string, reader: Reader): { root: Root; lone?: ListedFile } {
   const absolute = resolve(path)
   const found = reader.resolve(absolute)
   if (!found) throw pathError('read', absolute, { code: 'ENOENT' })
@@ -119,8 +119,8 @@ export function openPlace(path: string, reader: Reader): { place: Place; lone?: 
   if (found.path !== absolute) boundary(found.path, 'This symlink', displayPath(absolute))
   const shown = displayPath(folder)
   const show = (inner: string): string => (inner === '' ? shown : shown === '.' ? inner : `${shown}/${inner}`)
-  const place = { reader, boundary, real: isLone ? dirname(found.path) : found.path, show }
-  return { place, lone: isLone ? { path: basename(absolute), real: found.path, role: 'section' } : undefined }
+  const root = { reader, boundary, real: isLone ? dirname(found.path) : found.path, show }
+  return { root, lone: isLone ? { path: basename(absolute), real: found.path, role: 'section' } : undefined }
 }
 
 /** A folder's values. `vars` of the global scope win over the file's. */
@@ -133,18 +133,18 @@ function defaultsOf(fromFile: readonly Variable[], { scopeVariables }: Settings)
 
 /** Loads a folder, or one section file. It throws only when there is nothing to go on with. */
 export function loadFolder(path: string, reader: Reader, problems: Diagnostic[]): Folder {
-  const { place, lone } = openPlace(path, reader)
+  const { root, lone } = openRoot(path, reader)
   const found: Diagnostic[] = []
-  const files = new Files(place, found)
+  const files = new Files(root, found)
   const read = (lone ? undefined : files.parseTop(SETTINGS_FILE, readSettings)) ?? {}
   const { locate, ignore = [], scopeVariables, ...settings } = read
-  settings.tokenizer = attempt(found, () => placeTokenizer(read, place))
+  settings.tokenizer = attempt(found, () => placeTokenizer(read, root))
   const listing = lone
     ? { files: [lone], skipped: [], directories: new Map() }
-    : listFolder(place, ignore, found)
+    : listFolder(root, ignore, found)
   if (listing.files.length === 0 && !hasErrors(found)) {
     const advice = 'Add a .md file, or run "dsh-prompt init" for an example.'
-    found.push(error('empty-folder', `${place.show('')} holds no section or tools file. ${advice}`))
+    found.push(error('empty-folder', `${root.show('')} holds no section or tools file. ${advice}`))
   }
   const values = lone ? [] : files.parseTop(VARS_FILE, (json, noted) => readJsonVariables(json, [], noted))
   const incomplete = hasErrors(found)
@@ -167,13 +167,13 @@ export function loadFolder(path: string, reader: Reader, problems: Diagnostic[])
   }
   note(problems, found)
   return {
-    path: place.show(lone?.path ?? ''),
+    path: root.show(lone?.path ?? ''),
     program,
-    skipped: listing.skipped.map(each => ({ ...each, path: place.show(each.path) })),
+    skipped: listing.skipped.map(each => ({ ...each, path: root.show(each.path) })),
     incomplete,
     lacksTools:
       incomplete || listing.files.some(({ role }, index) => role === 'tools' && !units[index]?.whole),
     reads: real =>
-      files.realPaths.has(real) || real === settings.tokenizer || wouldList(real, place, ignore, listing),
+      files.realPaths.has(real) || real === settings.tokenizer || wouldList(real, root, ignore, listing),
   }
 }

@@ -21,7 +21,7 @@ import type { Source } from '../syntax/source.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
 import { loadCounter } from '../tokens/load.js'
 import { refuseCallLog } from './call-log.js'
-import { loadFolder, openPlace, type Folder } from './load.js'
+import { loadFolder, openRoot, type Folder } from './load.js'
 
 /** What a command works on. */
 export interface Target {
@@ -142,7 +142,7 @@ export async function openTarget(
   problems: Diagnostic[],
 ): Promise<Target> {
   const { reader, literal, overrides = {} } = options
-  const { lone } = openPlace(path, reader)
+  const { lone } = openRoot(path, reader)
   if (!lone || (SECTION_EXTENSION.test(path) && !literal)) {
     if (literal) fail('usage', `--literal takes a file as a finished prompt, but ${path} is a folder.`)
     const folder = loadFolder(path, reader, problems)
