@@ -6,21 +6,14 @@ import { writeCodeCache } from './code-cache.js'
 import { lazyModules } from './lazy-modules.js'
 import { writeNotices } from './notices.js'
 import { writeRuleIndex } from './rule-index.js'
+import { writeSettingsSchema } from './settings-schema.js'
 import { writeTokenData } from './token-data.js'
 
 writeRuleIndex()
+const validator = await writeSettingsSchema()
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { index: 'src/index.ts', harness: 'src/harness/index.ts' }
-
-// gray-matter's own engines are a second YAML parser and an `eval`. The loader passes the only one it needs.
-const withoutEngines = {
-  name: 'gray-matter without engines',
-  setup: bundler =>
-    bundler.onLoad({ filter: /gray-matter[\\/]lib[\\/]engines\.js$/ }, () => ({
-      contents: 'module.exports = {}',
-    })),
-}
 
 // V8 11 gives an object literal that opens with a spread a new hidden class every time. js-yaml's parser state is
 // one, and each access to it then takes the slow path. A property before the spread avoids that, and is overwritten.
@@ -42,7 +35,7 @@ const common = {
   mainFields: ['module', 'main'],
   external: ['@deepseek-ai/*'],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
-  plugins: [withoutEngines, steadyYamlState, lazyModules],
+  plugins: [steadyYamlState, lazyModules],
   metafile: true,
   logLevel: 'warning',
 }
@@ -108,15 +101,15 @@ const cli = await build({
   plugins: [...common.plugins, keptApart],
 })
 await writeTokenData()
-writeNotices({ outputs: { ...library.metafile.outputs, ...apart.metafile.outputs, ...cli.metafile.outputs } })
+writeNotices({
+  outputs: {
+    ...validator.metafile.outputs,
+    ...library.metafile.outputs,
+    ...apart.metafile.outputs,
+    ...cli.metafile.outputs,
+  },
+})
 writeCodeCache()
-
-const [schemaModule] = (
-  await build({ entryPoints: ['src/program/settings-schema.ts'], bundle: true, format: 'esm', write: false })
-).outputFiles
-const { SETTINGS_SCHEMA } = await import(`data:text/javascript,${encodeURIComponent(schemaModule.text)}`)
-const $schema = 'http://json-schema.org/draft-07/schema#'
-writeFileSync('dist/schema.json', `${JSON.stringify({ $schema, ...SETTINGS_SCHEMA }, null, 2)}\n`)
 
 if (!process.argv.includes('--no-types')) {
   rmSync('dist/types', { recursive: true, force: true })

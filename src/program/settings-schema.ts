@@ -1,18 +1,7 @@
+import type { SchemaObject as Schema } from 'ajv'
 import { PROVIDERS } from '../providers/options.js'
 import { LIFETIMES, RULE_LEVELS } from './options.js'
 import { RULE_NAMES } from './rule-names.js'
-
-/** The part of JSON Schema that the settings use. */
-export interface Schema {
-  description?: string
-  type?: string | string[]
-  enum?: readonly string[]
-  minimum?: number
-  minLength?: number
-  items?: Schema
-  properties?: Record<string, Schema>
-  additionalProperties?: Schema | false
-}
 
 const object = (description: string, properties: Record<string, Schema>): Schema => ({
   description,
@@ -46,7 +35,7 @@ const budget = {
   },
 }
 
-/** `dsh-prompt.json`. The loader checks against it, and the package ships it for editors. */
+/** `dsh-prompt.json`. The build makes the loader's validator from it, and the package ships it for editors. */
 export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.', {
   $schema: word('Where editors find this schema.'),
   provider: choice('Whose cache rules apply. Default: the maker of the model, else deepseek.', PROVIDERS),

@@ -1,3 +1,5 @@
+import type { ErrorObject } from 'ajv'
+import { validate } from '#validate-settings'
 import { globProblem } from '../host/ignore-globs.js'
 import { attempt, error, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import type { JsonFile } from '../syntax/json-file.js'
@@ -7,7 +9,6 @@ import { suggest } from '../syntax/suggest.js'
 import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
 import type { RuleName } from './rule-names.js'
 import { GLOBAL, scopeName } from './scope.js'
-import { SETTINGS_SCHEMA, type Schema } from './settings-schema.js'
 import { checkToolOrder } from './tool.js'
 import { checkVariableName, type Variable } from './variable.js'
 import { readJsonVariables } from './vars-file.js'
@@ -29,54 +30,60 @@ const TYPE_NAMES: Record<string, string> = {
   object: 'an object in { }',
 }
 
-function hasType(value: unknown, type: string): boolean {
-  if (type === 'integer' || type === 'number')
-    return type === 'integer' ? Number.isInteger(value) : Number.isFinite(value)
-  return type === 'array' ? Array.isArray(value) : type === 'object' ? isRecord(value) : typeof value === type
+/** What is wrong with a value, as the end of a sentence. */
+function faultOf({ keyword, params, data }: ErrorObject): string {
+  if (keyword === 'type')
+    return `must be ${[params.type]
+      .flat()
+      .map(type => TYPE_NAMES[type])
+      .join(', or ')}.`
+  if (keyword === 'enum') return `is not a valid choice. ${suggest(String(data), params.allowedValues)}`
+  if (keyword === 'minimum') return `must be at least ${params.limit}.`
+  return keyword === 'minLength' ? 'cannot be empty.' : `does not meet the schema's "${keyword}".`
 }
 
-/** The parts of `value` that fit the schema. Each part that does not is reported. */
-function accept(
-  value: unknown,
-  schema: Schema,
-  path: JsonPath,
-  json: JsonFile,
-  problems: Diagnostic[],
-): unknown {
-  if (problems.length >= MOST_FAULTS) return undefined
-  const reject = (message: string): undefined =>
-    void problems.push(
-      error('invalid-settings', `${formatPath(path) || 'This file'} ${message}`, json.span(path)),
-    )
-  const types = [schema.type ?? []].flat()
-  if (types.length === 0) return value
-  if (!types.some(type => hasType(value, type)))
-    return reject(`must be ${types.map(type => TYPE_NAMES[type]).join(', or ')}.`)
-  if (schema.enum && !schema.enum.includes(value as string)) {
-    return reject(`is not a valid choice. ${suggest(value as string, schema.enum)}`)
-  }
-  if (schema.minimum !== undefined && (value as number) < schema.minimum)
-    return reject(`must be at least ${schema.minimum}.`)
-  if (schema.minLength && value === '') return reject('cannot be empty.')
-  if (Array.isArray(value)) {
-    return value.flatMap((item, index) => accept(item, schema.items!, [...path, index], json, problems) ?? [])
-  }
-  if (!isRecord(value)) return value
+/** The JSON Pointer of a key, as Ajv writes it. */
+function below(pointer: string, key: string): string {
+  return `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`
+}
 
-  const { properties = {}, additionalProperties } = schema
-  const entries = Object.entries(value).map(([key, item]) => {
-    const inner = Object.hasOwn(properties, key) ? properties[key] : additionalProperties
-    if (inner) return [key, accept(item, inner, [...path, key], json, problems)]
-    const message = `There is no setting ${formatPath([...path, key])}. ${suggest(key, Object.keys(properties))}`
-    problems.push(error('invalid-settings', message, json.keySpan([...path, key])))
-    return [key, undefined]
-  })
-  return Object.fromEntries(entries.filter(([, item]) => item !== undefined))
+/** The parts of the file that fit the schema. Each part that does not is reported once. */
+function accept(json: JsonFile, problems: Diagnostic[]): Settings {
+  if (validate(json.value)) return json.value as Settings
+  const refused = new Set<string>()
+  for (const fault of validate.errors!) {
+    const unknown: string | undefined = fault.params.additionalProperty
+    const pointer = unknown === undefined ? fault.instancePath : below(fault.instancePath, unknown)
+    if (refused.size === refused.add(pointer).size || problems.length >= MOST_FAULTS) continue
+    const path: (string | number)[] = []
+    for (const key of pointer.split('/').slice(1))
+      path.push(
+        json.node(path).type === 'array' ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~'),
+      )
+    const known = Object.keys(fault.parentSchema!.properties ?? {})
+    problems.push(
+      unknown === undefined
+        ? error('invalid-settings', `${formatPath(path) || 'This file'} ${faultOf(fault)}`, json.span(path))
+        : error(
+            'invalid-settings',
+            `There is no setting ${formatPath(path)}. ${suggest(unknown, known)}`,
+            json.keySpan(path),
+          ),
+    )
+  }
+  const keep = (value: unknown, pointer: string): unknown => {
+    if (typeof value !== 'object' || value === null) return value
+    const entries = Object.entries(value)
+      .filter(([key]) => !refused.has(below(pointer, key)))
+      .map(([key, item]) => [key, keep(item, below(pointer, key))])
+    return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries)
+  }
+  return isRecord(json.value) ? (keep(json.value, '') as Settings) : {}
 }
 
 /** Reads `dsh-prompt.json`. What is wrong goes to `problems` and is left out, so that the folder is still checked. */
 export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
-  const file = (accept(json.value, SETTINGS_SCHEMA, [], json, problems) ?? {}) as Settings
+  const file = accept(json, problems)
   const locate = (...path: JsonPath): ReturnType<JsonFile['keySpan']> => json.keySpan(path)
 
   const variables: Record<string, VariableDeclaration> = {}
