@@ -1,5 +1,4 @@
 import { dirname, join, sep } from 'node:path'
-import glob from 'fast-glob'
 import {
   attempt,
   byCodeUnit,
@@ -12,9 +11,9 @@ import {
 import { LIMITS } from '../syntax/limits.js'
 import { nearest } from '../syntax/suggest.js'
 import type { Boundary } from './boundary.js'
-import { toFastGlob } from './ignore-globs.js'
-import { displayPath, isInside, refuseLinkLoop, type FileKind, type Reader } from './reader.js'
+import { displayPath, isInside, refuseLinkLoop, type Reader } from './reader.js'
 import { refuseEmptySubmodule } from './submodule.js'
+import { Entry, walk } from './walk.js'
 
 export const SETTINGS_FILE = 'dsh-prompt.json'
 export const VARS_FILE = 'vars.json'
@@ -69,53 +68,36 @@ export function roleOf(name: string): ListedFile['role'] | undefined {
   return SECTION_EXTENSION.test(name) ? 'section' : TOOLS_EXTENSION.test(name) ? 'tools' : undefined
 }
 
-/** A directory entry as fast-glob takes it, with any link already followed. */
-class Node {
-  /** fast-glob cannot match line ends or backslashes in a name. */
-  readonly name: string
-  readonly path: string
-  /** Raised only if no glob ignores the entry. */
-  problems?: Diagnostic[]
-
-  constructor(
-    readonly trueName: string,
-    public real: string,
-    public kind: FileKind,
-    readonly parent?: Node,
-  ) {
-    this.name = trueName.replace(/[\n\r\u2028\u2029\\]/g, encodeURIComponent)
-    this.path = parent?.path ? `${parent.path}/${trueName}` : trueName
-  }
-
-  isFile(): boolean {
-    return this.kind !== 'directory'
-  }
-  isDirectory(): boolean {
-    return this.kind === 'directory'
-  }
-  isSymbolicLink(): boolean {
-    return false
-  }
+/** Turns a link's entry into that of its target, if the folder would read that. */
+function follow(entry: Entry, { reader, boundary, show }: Root): void {
+  const target = reader.resolve(entry.real)
+  if (!target) fail('broken-symlink', 'This symlink leads nowhere. Mend or remove it.', show(entry.path))
+  if (target.kind !== 'directory' && !roleOf(entry.name)) return
+  boundary(target.path, 'This symlink', show(entry.path))
+  for (let above = entry.parent; above; above = above.parent)
+    if (above.real === target.path) refuseLinkLoop(entry.real)
+  entry.real = target.path
+  entry.kind = target.kind
 }
 
-function follow(node: Node, { reader, boundary, show }: Root): void {
-  const link = node.real
-  try {
-    const target = reader.resolve(link)
-    if (!target) fail('broken-symlink', 'This symlink leads nowhere. Mend or remove it.', show(node.path))
-    if (target.kind !== 'directory' && !roleOf(node.name)) return
-    boundary(target.path, 'This symlink', show(node.path))
-    for (let above = node.parent; above; above = above.parent)
-      if (above.real === target.path) refuseLinkLoop(link)
-    node.real = target.path
-    node.kind = target.kind
-  } catch (thrown) {
-    node.problems = diagnosticsOf(thrown)
+/** What is said of a file that is neither read nor ignored. */
+function strayProblems({ trueName: name, path }: Entry, { show }: Root): Diagnostic[] {
+  if (isSettingsLike(name)) {
+    const message = `These settings are not read: a folder has one ${SETTINGS_FILE}, at its top. Move them there, or list this file under "ignore".`
+    return [error('misplaced-settings', message, show(path))]
   }
+  const read = `*.md and *.tools.json, and ${VARS_FILE} and ${SETTINGS_FILE} at its top`
+  const message = `This file is not read: a folder takes ${read}. Rename it, or list it under "ignore".`
+  return LOOKALIKE.test(name) ? [warning('skipped-file', message, show(path))] : []
 }
 
-// fast-glob sees the folder at this made-up path, so that no character in the real one is special to it.
-const TOP = '/folder'
+/** For a folder that has no settings. */
+function refuseSettingsBeside({ reader, real, show }: Root): void {
+  const beside = join(dirname(real), SETTINGS_FILE)
+  if (!attempt([], () => reader.resolve(beside))) return
+  const message = `These settings do not apply to ${show('')}, which has none. Move them into it, or give it a ${SETTINGS_FILE} of its own; {} will do.`
+  fail('misplaced-settings', message, displayPath(beside))
+}
 
 export interface Listing {
   /** In code-unit order. */
@@ -129,80 +111,52 @@ export interface Listing {
 export function listFolder(root: Root, ignore: readonly string[], problems: Diagnostic[]): Listing {
   const directories = new Map<string, string>()
   const skipped: Skipped[] = []
-  const leaves: Node[] = []
-  const unread = new Map([['', new Node('', root.real, 'directory')]])
+  const skip = (entry: Entry, reason: string): void =>
+    void skipped.push({ path: entry.isFile() ? entry.path : `${entry.path}/`, reason })
+  /** Raised only if no glob ignores the link. */
+  const badLinks = new Map<Entry, Diagnostic[]>()
   const counts = { files: 0, folders: 0 }
+  let hasSettings = false
 
-  const readdirSync = (globPath: string): Node[] => {
-    const key = globPath.replaceAll(sep, '/').replace(/^.*?\/folder/, '')
-    const parent = unread.get(key)!
-    unread.delete(key)
+  const found = walk(root.real, ignore, parent => {
     directories.set(parent.real, parent.path)
-    const nodes: Node[] = []
-    const entries = attempt(problems, () => root.reader.list(parent.real))
-    if (entries?.every(({ name }) => name[0] === '.' && name !== '.git'))
+    const listed = attempt(problems, () => root.reader.list(parent.real))
+    if (listed?.every(({ name }) => name[0] === '.' && name !== '.git'))
       attempt(problems, () => refuseEmptySubmodule(root.reader, parent.real, root.show(parent.path)))
-    for (const { name, kind } of entries ?? []) {
-      const node = new Node(name, parent.real + sep + name, kind, parent)
+    const entries: Entry[] = []
+    for (const { name, kind } of listed ?? []) {
+      const entry = new Entry(name, parent.real + sep + name, kind, parent)
       const reason = skipReason(name)
-      if (!reason && kind === 'link') follow(node, root)
-      const counted = node.isFile() ? 'files' : 'folders'
+      try {
+        if (!reason && kind === 'link') follow(entry, root)
+      } catch (thrown) {
+        badLinks.set(entry, diagnosticsOf(thrown))
+      }
+      const counted = entry.isFile() ? 'files' : 'folders'
       if (++counts[counted] > LIMITS.files) {
-        fail(
-          'limit-exceeded',
-          `This folder holds over 100,000 ${counted}. Name the prompt folder itself.`,
-          root.show(''),
-        )
+        const message = `This folder holds over 100,000 ${counted}. Name the prompt folder itself.`
+        fail('limit-exceeded', message, root.show(''))
       }
-      if (reason) {
-        skipped.push({ path: node.isFile() ? node.path : `${node.path}/`, reason })
-        continue
-      }
-      if (node.isFile()) leaves.push(node)
-      else unread.set(`${key}/${node.name}`, node)
-      nodes.push(node)
+      hasSettings ||= entry.path === SETTINGS_FILE
+      if (entry.path === SETTINGS_FILE || entry.path === VARS_FILE)
+        problems.push(...(badLinks.get(entry) ?? []))
+      else if (reason) skip(entry, reason)
+      else entries.push(entry)
     }
-    return nodes
-  }
-  const matches = glob.sync('**', {
-    cwd: TOP,
-    ignore: ignore.map(toFastGlob),
-    dot: true,
-    objectMode: true,
-    unique: false,
-    fs: { readdirSync } as unknown as glob.Options['fs'],
+    return entries
   })
 
-  const kept = new Set<unknown>(matches.map(match => match.dirent))
-  const ignored = 'it matches "ignore" in the settings'
   const files: ListedFile[] = []
-  for (const { path } of unread.values()) skipped.push({ path: `${path}/`, reason: ignored })
-  for (const node of leaves) {
-    const { path, real, kind, trueName } = node
-    const role = roleOf(trueName)
-    if (path === SETTINGS_FILE || path === VARS_FILE) problems.push(...(node.problems ?? []))
-    else if (!kept.has(node)) skipped.push({ path, reason: ignored })
-    else if (node.problems) problems.push(...node.problems)
-    else if (role && kind === 'file') files.push({ path, real, role })
-    else if (isSettingsLike(trueName)) {
-      const message = `These settings are not read: a folder has one ${SETTINGS_FILE}, at its top. Move them there, or list this file under "ignore".`
-      problems.push(error('misplaced-settings', message, root.show(path)))
-    } else {
-      skipped.push({
-        path,
-        reason: role ? 'it is not a regular file' : 'it is neither *.md nor *.tools.json',
-      })
-      if (!LOOKALIKE.test(trueName)) continue
-      const read = `*.md and *.tools.json, and ${VARS_FILE} and ${SETTINGS_FILE} at its top`
-      const message = `This file is not read: a folder takes ${read}. Rename it, or list it under "ignore".`
-      problems.push(warning('skipped-file', message, root.show(path)))
+  for (const entry of found.ignored) skip(entry, 'it matches "ignore" in the settings')
+  for (const entry of found.files) {
+    const role = roleOf(entry.trueName)
+    if (role && entry.kind === 'file') files.push({ path: entry.path, real: entry.real, role })
+    else {
+      skip(entry, role ? 'it is not a regular file' : 'it is neither *.md nor *.tools.json')
+      problems.push(...(badLinks.get(entry) ?? strayProblems(entry, root)))
     }
   }
-  const beside = join(dirname(root.real), SETTINGS_FILE)
-  if (!leaves.some(({ path }) => path === SETTINGS_FILE) && attempt([], () => root.reader.resolve(beside))) {
-    const message = `These settings do not apply to ${root.show('')}, which has none. Move them into it, or give it a ${SETTINGS_FILE} of its own; {} will do.`
-    problems.push(error('misplaced-settings', message, displayPath(beside)))
-  }
+  if (!hasSettings) attempt(problems, () => refuseSettingsBeside(root))
   const byPath = (a: { path: string }, b: { path: string }): number => byCodeUnit(a.path, b.path)
   return { files: files.sort(byPath), skipped: skipped.sort(byPath), directories }
 }

@@ -121,6 +121,13 @@ describe('a folder', () => {
     expect(await textOf(named(...read, ...skipped))).toBe(read.join('\n\n'))
   })
 
+  it.skipIf(process.platform === 'win32')('takes no character of its path for part of a glob', async () => {
+    const top = '!a\\b [*] (c)'
+    const dir = project({ [`${top}/x\ny/a.md`]: 'a', [`${top}/b\\c/b.md`]: 'b' })
+    const { sections } = await (await loadPrompts(join(dir, top))).assemble()
+    expect(sections.map(({ text }) => text)).toEqual(['b', 'a'])
+  })
+
   it('skips what the ignore globs match', async () => {
     const ignore = ['./drafts/', '**/*.{old,bak}.md', 'copy (2)/**', 'c++.md']
     const files = named('a.md', 'c.md', 'drafts/x.md', 'b/x.old.md', 'copy (2)/x.md', 'c++.md')
