@@ -46,14 +46,27 @@ export function readEnvVariables(source: Source, problems: Diagnostic[]): Variab
     if (count > LIMITS.values) refuseManyValues(source.file)
   const values = new Map(Object.entries(parse(text, { fast: true })))
   const variables = new Map<string, Variable>()
+  /** The unquoted value on the line above, which a stray line may have been meant to continue. */
+  let above: Variable | undefined
   for (let offset = 0, end; offset < text.length; offset = end + 1) {
     const endOfLine = (from: number): number =>
       text.includes('\n', from) ? text.indexOf('\n', from) : text.length
     end = endOfLine(offset)
     const line = text.slice(offset, end)
     const match = ASSIGNMENT.exec(line) ?? FOREIGN_ASSIGNMENT.exec(line)
+    const open = above
+    above = undefined
     if (!match) {
-      if (/^\s*(#|$)/.test(line) || problems.length >= MOST_FAULTS) continue
+      if (/^\s*(#|$)/.test(line)) continue
+      if (open) {
+        const message = `"${open.name}" seems to go on in the next line, which would be left out. Quote the whole value.`
+        variables.set(open.name, {
+          ...open,
+          value: undefined,
+          fault: error('invalid-value', message, open.at),
+        })
+      }
+      if (problems.length >= MOST_FAULTS) continue
       const message =
         'This line is not NAME=value, so it sets nothing. A value over several lines needs quotes.'
       problems.push(warning('skipped-line', message, { source, offset }))
@@ -66,6 +79,7 @@ export function readEnvVariables(source: Source, problems: Diagnostic[]): Variab
     const wrong = hazard(typed, value)
     const fault = wrong === undefined ? undefined : error('invalid-value', `"${name}" ${wrong}.`, at)
     variables.set(name, { name, value: fault ? undefined : value, at, fault })
+    if (!fault && !/^\s*["'`]/.test(typed)) above = variables.get(name)
     if (!fault && value?.includes('\n') && /^\s*["'`]/.test(typed)) {
       end = endOfLine(Math.max(end, closingQuote(text, end - typed.trimStart().length)))
     }

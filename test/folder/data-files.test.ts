@@ -64,11 +64,12 @@ describe('env files', () => {
     expect(withEnv('{{a}}|{{b}}|{{c}}', env).stdout).toBe('C:\\new|Rules:\nOne.\n|C:\\dir\n')
   })
 
-  it('warns of a line that sets nothing', () => {
-    expect(withEnv('{{a}}', 'A=one\ntwo\n')).toMatchObject({
-      status: 0,
-      problems: ['.env.prod:2:1 skipped-line'],
-    })
+  it('warns of a line that sets nothing, and refuses a value that it may continue', () => {
+    expect(withEnv('{{a}}{{b}}', 'A=one\ntwo\nB=x\n\nstray').problems).toEqual([
+      '.env.prod:1:1 invalid-value',
+      '.env.prod:2:1 skipped-line',
+      '.env.prod:5:1 skipped-line',
+    ])
   })
 })
 
