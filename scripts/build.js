@@ -1,6 +1,6 @@
 // Bundles the CLI, the library and the Harness plugin into `dist`. `--no-types` skips the declarations.
 import { execFileSync } from 'node:child_process'
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 import { writeCodeCache } from './code-cache.js'
 import { lazyModules } from './lazy-modules.js'

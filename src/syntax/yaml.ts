@@ -23,8 +23,8 @@ export interface YamlEntry {
 
 const KEY = /^( *)(?:"([^"\n]*)" *:|'([^'\n]*)' *:|([\w-]+):(?!\/)|([^\s#"'[\]{}:-][^:\n]*):(?!\S))/gm
 const CONTENT = /^[ \t]*[^\s#]/m
-/** Most values are a word or a number, which YAML leaves as they are. */
-const WORD = /^ (-?\w[\w./-]*)\n*$/
+/** Most values are a number or a few words, which YAML leaves as they are. */
+const WORDS = /^ (-?\w[\w ,./()'-]*)(?<! )\n*$/
 export const YAML_ADVICE =
   'Write one "key: value" a line, and put a value that holds ": " or starts with a symbol in quotes.'
 
@@ -115,7 +115,7 @@ export function entriesOf(yaml: string, { source, offset: base }: Span): YamlEnt
     const at = { source, offset: base + start + match[1]!.length, length: key.length }
     const typed = yaml.slice(colon, end)
     const value = (): YamlNode => {
-      const text = WORD.exec(typed)?.[1]
+      const text = WORDS.exec(typed)?.[1]
       if (text)
         return {
           type: 'text',
