@@ -55,15 +55,17 @@ function isSame(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b)
 }
 
-function changeAt(path: string, was?: unknown, is?: unknown): InputChange {
+/** Judged by what was observed, since the file may have moved on. */
+function stateOf(path: string, was: unknown, { result: is, stamp }: Observation): InputChange['state'] {
+  if (is === undefined || stamp === '') return 'missing'
+  if (!Buffer.isBuffer(is)) return arrival(path)
+  const isCut = Buffer.isBuffer(was) && is.length < was.length && is.equals(was.subarray(0, is.length))
+  return is.length === 0 ? 'empty' : isCut ? 'cut' : 'saved'
+}
+
+function arrival(path: string): InputChange['state'] {
   const stats = statOf(path)
-  if (!stats?.isFile()) return { path, state: stats ? 'entries' : 'missing' }
-  const isCut =
-    Buffer.isBuffer(was) &&
-    Buffer.isBuffer(is) &&
-    is.length < was.length &&
-    is.equals(was.subarray(0, is.length))
-  return { path, state: stats.size === 0 ? 'empty' : isCut ? 'cut' : 'saved' }
+  return !stats?.isFile() ? 'entries' : stats.size === 0 ? 'empty' : 'saved'
 }
 
 /** The entries that a load could depend on and `others` lacks; an editor's swap and backup files are none. */
@@ -125,11 +127,11 @@ export class TrackedReader implements Reader {
   }
 
   /**
-   * Looks at the inputs again, and reads the files whose stamp changed or that an event `touched`. If events name
-   * only files that were read, the other inputs are spared.
+   * Looks at the inputs again, and reads the files whose stamp changed or that an event `touched`. With `mayNarrow`, if
+   * events name only files that were read, the other inputs are spared.
    */
-  refresh(touched: ReadonlySet<string> = new Set()): InputChange[] {
-    const isNarrow = touched.size > 0 && [...touched].every(path => this.#seen.read.has(path))
+  refresh(touched: ReadonlySet<string> = new Set(), mayNarrow: boolean = false): InputChange[] {
+    const isNarrow = mayNarrow && touched.size > 0 && [...touched].every(path => this.#seen.read.has(path))
     const changes: InputChange[] = []
     for (const [operation, observations] of Object.entries(this.#seen)) {
       for (const [path, { result: was, stamp, used }] of observations) {
@@ -140,14 +142,14 @@ export class TrackedReader implements Reader {
         const now = observe(operation as Operation, path, used)
         observations.set(path, now)
         if (Array.isArray(was) && Array.isArray(now.result)) {
-          for (const { name, kind } of [...onlyIn(now.result, was), ...onlyIn(was, now.result)])
-            changes.push(
-              kind === 'file' ? changeAt(join(path, name)) : { path: join(path, name), state: 'entries' },
-            )
+          for (const { name } of onlyIn(now.result, was))
+            changes.push({ path: join(path, name), state: arrival(join(path, name)) })
+          for (const { name, kind } of onlyIn(was, now.result))
+            changes.push({ path: join(path, name), state: kind === 'file' ? 'missing' : 'entries' })
           continue
         }
         if (isSame(was, now.result)) now.result = was
-        if (now.result !== was || now.stamp !== stamp) changes.push(changeAt(path, was, now.result))
+        if (now.result !== was || now.stamp !== stamp) changes.push({ path, state: stateOf(path, was, now) })
       }
     }
     return changes

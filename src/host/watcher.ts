@@ -48,17 +48,19 @@ export class Watcher {
   async #look(): Promise<void> {
     if (this.#closed) return
     const started = performance.now()
-    const found = this.reader.refresh(this.#touched)
+    const isFirstLook = this.#pending.size === 0
+    const found = this.reader.refresh(this.#touched, isFirstLook)
     this.#touched.clear()
     const now = performance.now()
-    if (this.#pending.size === 0) this.#firstChange = now
+    if (isFirstLook) this.#firstChange = now
     if (found.length > 0) this.#lastChange = now
     for (const change of found) this.#pending.set(change.path, change)
     // A change that no event announced may mean that a watched directory was replaced.
     if (found.length > 0 && started - this.#lastEvent > POLL.least / 2) this.#directories = ''
 
     const changes = [...this.#pending.values()]
-    const least = changes.length > 1 ? BURST_SETTLE : 0
+    // A look that crosses a save can see half of it, so any but the simplest is followed by one that finds nothing.
+    const least = changes.length > 1 ? BURST_SETTLE : Number(found.length > (isFirstLook ? 1 : 0))
     const settle = changes.reduce((most, { state }) => Math.max(most, SETTLE[state]), least)
     const wait = Math.min(this.#lastChange + settle, this.#firstChange + LONGEST_WAIT) - now
     if (changes.length > 0 && wait > 0) return this.#lookIn(wait)

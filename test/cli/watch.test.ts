@@ -92,6 +92,7 @@ it("takes an editor's way of saving as one save", async () => {
   writeFileSync(file, 'Three')
   expect(await next()).toMatchObject(change({ before: 'Two', after: 'Three' }))
   renameSync(file, `${file}~`)
+  await sleep(30)
   writeFileSync(file, 'Four')
   expect(await next()).toMatchObject(change({ before: 'Three', after: 'Four' }))
   writeFileSync(file, '')
