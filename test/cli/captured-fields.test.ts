@@ -115,5 +115,5 @@ it('takes other JSON in a text file as a prompt, and refuses a log of several re
   expect(run(dir, ['build', 'p.txt']).stdout).toBe('{"answer": "in JSON"}\n')
   expect(run(dir, ['build', 'one.txt', '--literal']).stdout).toBe(line)
   expect(run(dir, ['import', 'one.txt', '--out', 'out']).stdout).toContain('and 1 tool')
-  expect(run(dir, ['explain', 'two.jsonl']).stderr).toContain('A second object starts here')
+  expect(run(dir, ['explain', 'two.jsonl']).stderr).toContain('dsh-prompt replay')
 })

@@ -46,6 +46,8 @@ it('reads sections, links and values in a submodule at the commit that the revis
 it('fails, and does not skip the gate, when the base is there but cannot be read', () => {
   const dir = withSubmodule({ 'prompts/a.md': 'A' }, 'prompts/lib', { 'b.md': 'B' })
   git(dir, 'submodule', 'deinit', '--force', 'prompts/lib')
+  // Only the base has the submodule now.
+  write(dir, { '.gitmodules': '' })
   expect(gate(dir)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('git submodule update --init'),
