@@ -111,7 +111,7 @@ export async function readOriginal(path: string, problems: Diagnostic[]): Promis
   if (!lone) fail('usage', `import takes one file, but ${path} is a folder.`)
   const bytes = Buffer.from(disk.read(lone.real))
   const source = toSource(bytes, displayPath(resolve(path)), true)
-  if (!SECTION_EXTENSION.test(path)) refuseCallLog(source)
+  if (!SECTION_EXTENSION.test(path)) await refuseCallLog(source)
   const isJson = !SECTION_EXTENSION.test(path) && (await holdsJson(source))
   return isJson ? readJson(path, bytes, problems) : readText(source, bytes)
 }

@@ -1,4 +1,5 @@
-import { fail } from '../syntax/diagnostic.js'
+import { attempt, fail } from '../syntax/diagnostic.js'
+import { JsonFile } from '../syntax/json-file.js'
 import type { Source } from '../syntax/source.js'
 
 const HEAD = 64 * 1024
@@ -12,7 +13,8 @@ const CALL = /^\s*(?:\[\s*)?\{[^{[]*"(?:messages|contents|body|params|usage|mode
 const EXCHANGE = /^\s*(?:\[\s*)?\{[^{[]*"(?:(?:request|response)(?:_body)?|custom_id)"\s*:/
 
 /** Throws for a recording of calls. Taken for a prompt, it would give false figures and print its headers. */
-export function refuseCallLog({ text, file }: Source): void {
+export async function refuseCallLog(source: Source): Promise<void> {
+  const { text, file } = source
   const head = text.slice(0, HEAD)
   const isLog =
     /\.har$/i.test(file) ||
@@ -20,5 +22,9 @@ export function refuseCallLog({ text, file }: Source): void {
     EXCHANGE.test(head) ||
     CASSETTE.test(head.replace(YAML_PREAMBLE, '')) ||
     (CALL.test(head) && RECORDS.test(text))
-  if (isLog) fail('call-log', 'This is a log of calls, not a prompt. Read it with "dsh-prompt replay".', file)
+  if (!isLog) return
+  // A lone call may be a request that can be read.
+  const value = attempt([], () => new JsonFile(source).value)
+  if (!value || !(await import('../providers/formats.js')).readRequest(value))
+    fail('call-log', 'This is a log of calls, not a prompt. Read it with "dsh-prompt replay".', file)
 }

@@ -154,7 +154,7 @@ export async function openTarget(
   const file = displayPath(resolve(path))
   // A saved build or a request holds values, which no diagnostic may quote.
   const source = toSource(reader.read(lone.real), file, JSON_EXTENSION.test(path))
-  if (!literal || source.confidential) refuseCallLog(source)
+  if (!literal || source.confidential) await refuseCallLog(source)
   if ((literal && !source.confidential) || !(await holdsJson(source)))
     return folderTarget(finishedPrompt(source, lone.real), 'text', { reader, overrides })
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
