@@ -5,6 +5,7 @@ import { build } from 'esbuild'
 import { writeCodeCache } from './code-cache.js'
 import { lazyModules } from './lazy-modules.js'
 import { writeNotices } from './notices.js'
+import { writePriceData } from './price-data.js'
 import { writeRuleIndex } from './rule-index.js'
 import { writeSettingsSchema } from './settings-schema.js'
 import { writeTokenData } from './token-data.js'
@@ -101,6 +102,7 @@ const cli = await build({
   plugins: [...common.plugins, keptApart],
 })
 await writeTokenData()
+writePriceData()
 writeNotices({
   outputs: {
     ...validator.metafile.outputs,

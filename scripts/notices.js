@@ -64,6 +64,14 @@ ${packageNotice('node_modules/regenerate-unicode-properties')}`
 /** `metafile` is esbuild's account of the bundle. */
 export function writeNotices(metafile) {
   const code = [...new Set(bundledPackages(metafile).map(packageNotice))].sort()
-  const parts = ['# Third-party notices', '## Tokenizer data', dataNotices(), '## Bundled code', ...code]
+  const parts = [
+    '# Third-party notices',
+    '## Tokenizer data',
+    dataNotices(),
+    '## Prices',
+    packageNotice('node_modules/@pydantic/genai-prices'),
+    '## Bundled code',
+    ...code,
+  ]
   writeFileSync('dist/THIRD-PARTY-NOTICES.md', `${parts.join('\n\n')}\n`)
 }

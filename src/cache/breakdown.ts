@@ -1,10 +1,10 @@
 import type { Lifetime } from '../program/options.js'
 import type { Span } from '../syntax/source.js'
-import type { TokenCounter } from '../tokens/token-counter.js'
 import type { CacheRules, Marker } from '../providers/types.js'
-import { blockEnds, partOrder, type Rendered } from '../evaluate/rendered.js'
-import { reuseOf, tokensUpTo, type Divergence, type Reuse } from './reuse.js'
-import { piecesOf, type PartName, type Segment } from '../evaluate/segment.js'
+import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
+import { markerCover, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
+import type { Outcome } from './simulator.js'
+import { type PartName, type Segment } from '../evaluate/segment.js'
 
 /** A section, a tool, a message block, or the text under one heading. */
 export interface Row {
@@ -18,7 +18,7 @@ export interface Row {
   at?: Span
   /** Undefined in a captured request, which does not say. */
   changes?: Lifetime
-  /** The marker that follows it, with all the tokens that it covers. */
+  /** The marker that follows it, with all the tokens that it covers, the provider's framing included. */
   marker?: Marker & { covers: number; belowMinimum: boolean }
 }
 
@@ -27,6 +27,8 @@ export interface Saving extends Reuse {
   requests: number
   /** Undefined when the provider's prices are not known. */
   fraction?: number
+  /** Undefined when its price in dollars is not. */
+  dollars?: { cached: number; uncached: number }
 }
 
 export interface Breakdown {
@@ -62,8 +64,8 @@ function cutsOf({ name, text }: Segment, outline: Outline | undefined): Cut[] {
 function rowsOf(
   rendered: Rendered,
   part: PartName,
-  rules: CacheRules,
-  counter: TokenCounter,
+  { rules, counter }: Gauge,
+  cover: (end: BlockEnd) => number,
   outline?: Outline,
 ): Row[] {
   const segments = rendered.parts[part]
@@ -90,55 +92,57 @@ function rowsOf(
     }))
     const block = marked.get(index + 1)
     if (block) {
-      const covers = tokensUpTo(rendered, block, rules, counter)
+      const covers = cover(block)
       rows.at(-1)!.marker = { ...block.marker, covers, belowMinimum: covers < (rules.minTokens ?? 0) }
     }
     return rows
   })
 }
 
-/** What the next turn reuses: all before the first text that changes every turn, or that follows the history. */
-function nextTurn(rendered: Rendered, rules: CacheRules, counter: TokenCounter): Reuse {
-  const isVolatile = ({ prefix }: Segment): boolean => prefix === 'turn'
-  const part = rules.order.find(name => rendered.parts[name].some(isVolatile)) ?? 'context'
-  const end = part === 'context' ? 0 : rendered.parts[part].findIndex(isVolatile)
-  const divergence: Divergence = {
-    part,
-    offset: piecesOf(rendered.parts[part].slice(0, end)).join('').length,
+/** What the next turn sends again: all of a request, or a prompt up to the first text that changes every turn. */
+function nextTurn(rendered: Rendered, rules: CacheRules): Rendered {
+  if (rendered.request) return rendered
+  const parts = { ...rendered.parts, context: [] as readonly Segment[] }
+  let isCut = false
+  for (const part of rules.order) {
+    const end: number = isCut ? 0 : parts[part].findIndex(({ prefix }) => prefix === 'turn')
+    if ((isCut = end >= 0)) parts[part] = parts[part].slice(0, end)
   }
-  const shared = tokensUpTo(rendered, { part, end }, rules, counter)
-  return reuseOf({ before: rendered, after: rendered, divergence, shared, rules, counter })
+  return { ...rendered, parts }
+}
+
+/** The first request writes the cache, and the others read it. */
+function savingOf(outcomes: readonly Outcome[], rules: CacheRules): Saving {
+  const { inputPrice } = rules
+  const [first, next] = outcomes as [Outcome, Outcome]
+  const saving = { ...toReuse(outcomes, rules), requests: REQUESTS }
+  if (first.paid === undefined || next.paid === undefined) return saving
+  const cached = first.paid + (REQUESTS - 1) * (next.paid + first.total - next.total)
+  const uncached = REQUESTS * first.total
+  const inDollars = (tokens: number): number => (tokens * inputPrice!) / 1e6
+  return {
+    ...saving,
+    fraction: uncached ? 1 - cached / uncached : 0,
+    dollars: inputPrice ? { cached: inDollars(cached), uncached: inDollars(uncached) } : undefined,
+  }
 }
 
 /** Where a prompt's tokens go, and what caching would save. */
-export function breakDown(
-  rendered: Rendered,
-  rules: CacheRules,
-  counter: TokenCounter,
-  outline?: Outline,
-): Breakdown {
-  const rows = partOrder(rules).flatMap(part => rowsOf(rendered, part, rules, counter, outline))
+export function breakDown(rendered: Rendered, gauge: Gauge, outline?: Outline): Breakdown {
+  const { rules } = gauge
+  const outcomes = simulate([rendered, nextTurn(rendered, rules)], gauge)
+  const cover = markerCover(rendered, outcomes[0]!)
+  const rows = partOrder(rules).flatMap(part => rowsOf(rendered, part, gauge, cover, outline))
   const lifetimes = { never: 0, conversation: 0, turn: 0 }
-  let [total, priced] = [0, 0]
-  for (const { part, tokens, changes } of rows) {
+  let total = 0
+  for (const { tokens, changes } of rows) {
     total += tokens
-    if (part !== 'messages') priced += tokens
     if (changes) lifetimes[changes] += tokens
   }
-
-  const reuse = nextTurn(rendered, rules, counter)
-  const { readPrice, writePrice } = rules
-  // The first request writes the cache and the others read it.
-  const savedPerToken =
-    readPrice === undefined || writePrice === undefined
-      ? undefined
-      : REQUESTS - writePrice - (REQUESTS - 1) * readPrice
-  const fraction =
-    savedPerToken === undefined ? undefined : (savedPerToken * reuse.reusable) / (REQUESTS * priced || 1)
   return {
     rows,
     total,
     lifetimes: rendered.request ? undefined : lifetimes,
-    saving: { ...reuse, requests: REQUESTS, fraction },
+    saving: savingOf(outcomes, rules),
   }
 }

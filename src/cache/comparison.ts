@@ -1,9 +1,8 @@
 import { partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
 import type { PartName, Segment } from '../evaluate/segment.js'
-import type { CacheRules } from '../providers/types.js'
-import type { TokenCounter } from '../tokens/token-counter.js'
+import { behaviourOf } from '../providers/behaviour.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
-import { sameMarkers } from './reuse.js'
+import { sameMarkers, type Gauge } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
 
 /** One scope in two versions. A scope that is new, or gone, lacks one. */
@@ -21,16 +20,14 @@ export interface ScopeComparison extends Pair, PrefixBreak {
   unassessed: string[]
 }
 
-export interface Yardstick {
-  rules: CacheRules
-  counter: TokenCounter
+export interface Yardstick extends Gauge {
   /** The two system prompts are cut into sections that do not correspond, as a folder's and a text file's. */
   byText?: boolean
 }
 
 /** Where OpenAI holds the history, that is all of `input`, developer messages too. */
 function isHistory(path: string = ''): boolean {
-  return path.startsWith('input')
+  return /^(request\.)?input/.test(path)
 }
 
 /** The two versions, reduced to the parts that both can have. */
@@ -57,7 +54,15 @@ function comparable({ before, after }: Pair): [Rendered, Rendered] {
     return {
       ...rest,
       parts: { tools: parts.tools.map(lessDefault), system, context: [], messages: [] },
-      request: request && { ...request, blocks: request.blocks.filter(isKept) },
+      request: request && {
+        ...request,
+        blocks: request.blocks.filter(isKept),
+        call: {
+          ...request.call,
+          open: true,
+          blocks: request.call.blocks.filter((_, at) => isKept(request.blocks[at]!)),
+        },
+      },
     }
   }) as [Rendered, Rendered]
 }
@@ -69,8 +74,8 @@ function recutParts({ before, after }: Pair, byText: boolean | undefined): PartN
   return byText ? ['system', ...context] : context
 }
 
-export function comparePrefix(pair: Pair, { rules, counter, byText }: Yardstick): PrefixBreak {
-  return findPrefixBreak(...comparable(pair), { rules, counter, recut: recutParts(pair, byText) })
+export function comparePrefix(pair: Pair, yardstick: Yardstick): PrefixBreak {
+  return findPrefixBreak(...comparable(pair), { ...yardstick, recut: recutParts(pair, yardstick.byText) })
 }
 
 function unassessedPaths({ request: old }: Rendered, { request: now }: Rendered): string[] {
@@ -88,19 +93,23 @@ function unassessedPaths({ request: old }: Rendered, { request: now }: Rendered)
   ]
 }
 
-export function compareScope(pair: Pair, { rules, counter, byText }: Yardstick): ScopeComparison {
+export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison {
+  const { rules, byText } = yardstick
   const [before, after] = comparable(pair)
   const recut = recutParts(pair, byText)
-  const prefix = findPrefixBreak(before, after, { rules, counter, recut })
-  const unassessed = unassessedPaths(before, after)
+  const prefix = findPrefixBreak(before, after, { ...yardstick, recut })
+  const assessed = Object.keys(behaviourOf(rules).settings).map(path => `${path}.`)
+  const unassessed = unassessedPaths(before, after).filter(
+    path => !assessed.some(known => known.startsWith(`${path.replace(/^request\./, '')}.`)),
+  )
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
   const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
   return {
     ...pair,
     ...prefix,
     reuse:
-      unassessed.length > 0 && prefix.reuse.reusable > 0
-        ? { ...prefix.reuse, upperBound: true }
+      unassessed.length > 0 && prefix.reuse.verdict === 'hit'
+        ? { ...prefix.reuse, verdict: 'possible', atLeast: 0 }
         : prefix.reuse,
     unassessed,
     changed: !pair.before || !pair.after || prefix.change !== undefined || isRemarked(),

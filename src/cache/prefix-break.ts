@@ -1,10 +1,8 @@
 import { isUtf8 } from 'node:buffer'
-import type { TokenCounter } from '../tokens/token-counter.js'
 import { namedProvider } from '../providers/rules.js'
-import type { CacheRules } from '../providers/types.js'
 import { partOrder, type Rendered } from '../evaluate/rendered.js'
 import { firstChange, type Cause, type FirstChange } from './first-change.js'
-import { reuseOf, type Reuse } from './reuse.js'
+import { simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
 import { piecesOf, type PartName, type Segment } from '../evaluate/segment.js'
 
 /** The first change, with its tokens. Another model or provider is a change before all parts. */
@@ -27,9 +25,7 @@ export interface PrefixBreak {
   reuse: Reuse
 }
 
-export interface Measure {
-  rules: CacheRules
-  counter: TokenCounter
+export interface Measure extends Gauge {
   /** The parts whose segments do not correspond between the two versions. */
   recut?: readonly PartName[]
 }
@@ -81,19 +77,25 @@ function modelChange(before: Rendered, after: Rendered): TokenChange | undefined
 }
 
 /** Where the prefix breaks between two versions, in tokens, and what the provider still reuses. */
-export function findPrefixBreak(
-  before: Rendered,
-  after: Rendered,
-  { rules, counter, recut }: Measure,
-): PrefixBreak {
+export function findPrefixBreak(before: Rendered, after: Rendered, measure: Measure): PrefixBreak {
+  const { rules, counter, recut } = measure
   const order = partOrder(rules)
   const counts = ({ parts }: Rendered): number[] => order.map(part => counter.count(piecesOf(parts[part])))
   const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
   const oldCounts = counts(before)
   const totals = { before: sum(oldCounts), after: sum(counts(after)) }
   const model = modelChange(before, after)
-  if (model)
-    return { change: model, tokens: { ...totals, shared: 0 }, reuse: { reusable: 0, upperBound: false } }
+  if (model) {
+    const reuse = {
+      verdict: 'miss',
+      reusable: 0,
+      atLeast: 0,
+      atMost: 0,
+      earlier: totals.before,
+      why: 'cold',
+    } as const
+    return { change: model, tokens: { ...totals, shared: 0 }, reuse }
+  }
 
   const found = firstChange(before.parts, after.parts, order, recut)
   let change: TokenChange | undefined
@@ -111,6 +113,6 @@ export function findPrefixBreak(
     }
     shared = sum(oldCounts.slice(0, order.indexOf(part))) + difference.index
   }
-  const reuse = reuseOf({ before, after, divergence: found, shared, rules, counter })
+  const reuse = toReuse(simulate([before, after], measure), rules)
   return { change, tokens: { ...totals, shared }, reuse }
 }

@@ -1,122 +1,113 @@
-import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
-import { piecesOf, type PartName } from '../evaluate/segment.js'
+// Asks the simulator about rendered prompts, which is how diff, watch, explain and lint reach it.
+import { blockEnds, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
+import { textOf } from '../evaluate/segment.js'
+import { behaviourOf } from '../providers/behaviour.js'
+import { framingOf } from '../providers/framing.js'
 import { cacheRules, namedProvider } from '../providers/rules.js'
-import type { CacheRules } from '../providers/types.js'
+import type { CacheRules, Call, CallBlock } from '../providers/types.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
+import { Simulator, type Encoded, type Limit, type Outcome, type Verdict } from './simulator.js'
 
-/** Where two versions stop being the same, in UTF-16 units of a part. */
-export interface Divergence {
-  part: PartName
-  offset: number
-}
-
+/** What the provider reads of a prompt from its cache. Counts include its framing. */
 export interface Reuse {
-  /** The tokens that the provider's rule keeps. */
+  verdict: Verdict
+  /** The best estimate, and its range. */
   reusable: number
-  /** The rule is not public, so this is only the most that it could be. */
-  upperBound: boolean
-  /** Why nothing is reused although something is shared. */
-  blocked?: 'below-minimum' | 'no-marker'
-  /** A longer prefix that the earlier request cached, at a marker that the later one lacks. */
-  alsoCached?: number
+  atLeast: number
+  atMost: number
+  /** The tokens of the earlier prompt, of which `reusable` is a share. */
+  earlier: number
+  /** Why no more is read, and for `parameter`, which. */
+  why?: Limit
+  parameter?: string
 }
 
-interface Boundary extends BlockEnd {
-  offset: number
+/** How prompts are measured. */
+export interface Gauge {
+  rules: CacheRules
+  counter: TokenCounter
+  /** A prompt's ids under the server's chat template, where there is one. */
+  encode?: (rendered: Rendered) => Encoded | undefined
 }
 
-/** Each block's end as an offset in its part. Every tool is a block, as in a request. */
-function boundaries(rendered: Rendered, rules: CacheRules): Boundary[] {
-  const reached = { part: '', end: 0, offset: 0 }
-  // A folder for this provider is marked as its own settings say, which may be the very thing that changed.
+/** A folder for this provider is marked as its own settings say, which may be the very thing that changed. */
+function ownBlocks(rendered: Rendered, rules: CacheRules): BlockEnd[] {
   const hasOwn = rendered.selection && namedProvider(rendered.options) === rules.provider
-  return blockEnds(rendered, hasOwn ? cacheRules(rendered.options) : rules).flatMap(block => {
-    if (reached.part !== block.part) Object.assign(reached, { part: block.part, end: 0, offset: 0 })
-    const ends: Boundary[] = []
-    while (reached.end < block.end) {
-      const { lead, text } = rendered.parts[block.part][reached.end++]!
-      reached.offset += lead.length + text.length
-      const isLast = reached.end === block.end
-      if (isLast) ends.push({ ...block, offset: reached.offset })
-      else if (block.part === 'tools') ends.push({ part: 'tools', end: reached.end, offset: reached.offset })
-    }
-    return ends
+  return blockEnds(rendered, hasOwn ? cacheRules(rendered.options) : rules)
+}
+
+/** A prompt's tools, system text and context, as a request would carry them. Each path is a part and an end in it. */
+function promptCall(rendered: Rendered, rules: CacheRules): Call {
+  const { parts, tools } = rendered
+  const ends = ownBlocks(rendered, rules)
+  const blocks: CallBlock[] = []
+  const add = (part: CallBlock['part'], end: number, value: string, marker?: BlockEnd['marker']): void => {
+    const isMessage = part === 'messages'
+    blocks.push({
+      part,
+      role: isMessage ? 'user' : '',
+      index: isMessage ? 0 : -1,
+      value,
+      path: [part, end],
+      marker,
+    })
+  }
+  const deferred = new Set(tools.flatMap(tool => (tool.defer_loading && rules.toolSearch ? tool.name : [])))
+  const toolMarkers = new Map(
+    ends.flatMap(({ part, end, marker }) => (part === 'tools' ? [[end, marker]] : [])),
+  )
+  parts.tools.forEach(({ name, text }, index) => {
+    const marker = toolMarkers.get(index + 1)
+    if (!deferred.has(name)) add('tools', index + 1, text, marker)
+    else if (marker && blocks.length > 0)
+      Object.assign(blocks.at(-1)!, { marker, path: ['tools', index + 1] })
   })
+  // Without markers, the system prompt goes out as one text.
+  const cuts: readonly Pick<BlockEnd, 'end' | 'marker'>[] =
+    behaviourOf(rules).stores === 'markers'
+      ? ends.filter(({ part }) => part === 'system')
+      : [{ end: parts.system.length }]
+  cuts.forEach(({ end, marker }, index) => {
+    if (end > 0) add('system', end, textOf(parts.system.slice(cuts[index - 1]?.end, end)), marker)
+  })
+  if (parts.context.length > 0) add('messages', parts.context.length, textOf(parts.context))
+  return { format: 'ai-sdk', provider: rules.provider, body: {}, blocks, open: true }
+}
+
+/** Sends prompts to a cold cache, one after the other. Requests go as they are only if all are requests. */
+export function simulate(prompts: readonly Rendered[], { rules, counter, encode }: Gauge): Outcome[] {
+  const simulator = new Simulator({ count: text => counter.count([text]), maxSize: Infinity })
+  const areRequests = prompts.every(({ request }) => request)
+  return prompts.map(rendered => {
+    const call = areRequests ? rendered.request!.call : promptCall(rendered, rules)
+    return simulator.send(call, rules, { encoded: encode?.(rendered) })
+  })
+}
+
+/** The tokens that the provider counts up to each of a prompt's markers. */
+export function markerCover(rendered: Rendered, { blocks, ends }: Outcome): (end: BlockEnd) => number {
+  const tokens = new Map(blocks.flatMap(({ path, marker }, at) => (marker ? [[path.join(), ends[at]!]] : [])))
+  const { request } = rendered
+  const own = new Map(request?.blocks.map((end, at) => [end, request.call.blocks[at]!.path]))
+  return end => tokens.get((own.get(end) ?? [end.part, end.end]).join()) ?? 0
+}
+
+export function toReuse([first, second]: readonly Outcome[], rules: CacheRules): Reuse {
+  const { verdict, read, atLeast, atMost, why, parameter } = second!
+  // Instructions that the provider puts before the first message are no part of a system prompt that was kept.
+  const message = first!.blocks.findIndex(({ part }) => part === 'messages')
+  const isBehind = read < first!.ends[message]! && first!.blocks.some(({ part }) => part === 'tools')
+  const earlier = first!.total - (isBehind ? framingOf(rules).afterTools : 0)
+  return { verdict, reusable: read, atLeast, atMost, earlier, why, parameter }
 }
 
 /** Whether a request would carry the same markers, at the same places, for the two versions. */
 export function sameMarkers(before: Rendered, after: Rendered, rules: CacheRules): boolean {
   const markers = (rendered: Rendered): string =>
     JSON.stringify(
-      boundaries(rendered, rules).flatMap(({ part, offset, marker }) =>
-        marker ? [part, offset, marker] : [],
+      ownBlocks(rendered, rules).flatMap(({ part, end, marker }) =>
+        marker ? [part, textOf(rendered.parts[part].slice(0, end)).length, marker] : [],
       ),
     )
   return markers(before) === markers(after)
-}
-
-/** The tokens of the parts before `part`, and of its first `end` segments. */
-export function tokensUpTo(
-  rendered: Rendered,
-  { part, end }: BlockEnd,
-  rules: CacheRules,
-  counter: TokenCounter,
-): number {
-  const order = partOrder(rules)
-  const earlier = order.slice(0, order.indexOf(part)).map(name => rendered.parts[name])
-  return [...earlier, rendered.parts[part].slice(0, end)].reduce(
-    (sum, each) => sum + counter.count(piecesOf(each)),
-    0,
-  )
-}
-
-export interface ReuseInput {
-  before: Rendered
-  after: Rendered
-  /** Undefined when `after` starts with all of `before`. */
-  divergence: Divergence | undefined
-  shared: number
-  rules: CacheRules
-  counter: TokenCounter
-}
-
-/** Decided in bytes: a marker survives when both versions have it and every block up to it is identical. */
-function markerReuse({ before, after, divergence, shared, rules, counter }: ReuseInput): Reuse {
-  const order = partOrder(rules)
-  const isShared = ({ part, offset }: Boundary): boolean =>
-    !divergence ||
-    (part === divergence.part
-      ? offset <= divergence.offset
-      : order.indexOf(part) < order.indexOf(divergence.part))
-  const [old, now] = [boundaries(before, rules), boundaries(after, rules)]
-  let inBoth: Boundary | undefined
-  let inBefore: Boundary | undefined
-  for (const [index, block] of old.entries()) {
-    const other = now[index]
-    if (other?.part !== block.part || other.offset !== block.offset || !isShared(block)) break
-    // OpenAI also caches each request whole, at a marker of its own.
-    const isImplicit = before.request && rules.implicitMarker && index === old.length - 1
-    if (block.marker || isImplicit) inBefore = block
-    if (block.marker && other.marker) inBoth = block
-  }
-  const covered = (block: Boundary | undefined): number => {
-    const tokens = block ? Math.min(shared, tokensUpTo(before, block, rules, counter)) : 0
-    return tokens < (rules.minTokens ?? 0) ? 0 : tokens
-  }
-  const reusable = covered(inBoth)
-  const blocked = reusable > 0 || shared === 0 ? undefined : inBoth ? 'below-minimum' : 'no-marker'
-  // A request looks for earlier entries only from its markers: its own, or one that the provider adds.
-  const looks = rules.implicitMarker || now.some(({ marker }) => marker)
-  const alsoCached = (before.request && looks && inBefore !== inBoth && covered(inBefore)) || undefined
-  return { reusable, upperBound: false, blocked, alsoCached }
-}
-
-/** What the provider reuses of `after`, supposing that `before` is in its cache. */
-export function reuseOf(input: ReuseInput): Reuse {
-  const { shared, rules } = input
-  if (rules.reuse.by === 'markers') return markerReuse(input)
-  if (shared > 0 && shared < (rules.minTokens ?? 0))
-    return { reusable: 0, upperBound: false, blocked: 'below-minimum' }
-  if (rules.reuse.by === 'step') return { reusable: shared - (shared % rules.reuse.step), upperBound: false }
-  return { reusable: shared, upperBound: true }
 }

@@ -5,7 +5,6 @@ import type { PartName, Segment } from '../evaluate/segment.js'
 import { formatPath, type JsonPath } from '../syntax/json.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { GLOBAL } from '../program/scope.js'
-import { formatProvider } from '../providers/formats.js'
 import { overrideProvider } from '../providers/rules.js'
 import type { CapturedRequest, Marker } from '../providers/types.js'
 import type { JsonFile } from '../syntax/json-file.js'
@@ -55,12 +54,12 @@ function largeNumbers(json: JsonFile, node: Node, path: JsonPath, found: Map<str
 
 /** A request body as a rendered prompt, with its own blocks, markers and model. `chosen` wins over the last. */
 export function compileRequest(json: JsonFile, request: CapturedRequest, chosen: ProviderOptions): Rendered {
-  const { format, model, system, tools, messages, rest, continues } = request
+  const { format, call, model, system, tools, messages, rest, continues } = request
   const ends = (part: PartName, items: readonly { marker?: Marker }[]): BlockEnd[] =>
     items.map(({ marker }, index) => ({ part, end: index + 1, marker }))
   const turns = messageSegments(json, messages)
   const numbers = new Map<string, string>()
-  if (/\d{16}/.test(json.source.text)) largeNumbers(json, json.root, [], numbers)
+  if (/\d{16}/.test(json.source.text)) largeNumbers(json, json.node(request.root), request.root, numbers)
   return {
     scope: GLOBAL,
     parts: {
@@ -70,13 +69,11 @@ export function compileRequest(json: JsonFile, request: CapturedRequest, chosen:
       messages: turns,
     },
     tools: tools.filter(({ builtIn }) => !builtIn).map(({ tool }) => tool),
-    options: overrideProvider(
-      { provider: request.provider ?? formatProvider(format), model: model?.name },
-      chosen,
-    ),
+    options: overrideProvider({ provider: request.provider, model: model?.name }, chosen),
     standIns: [],
     request: {
       format,
+      call,
       model: model && { name: model.name, at: json.span(model.path), path: formatPath(model.path) },
       blocks: [...ends('tools', tools), ...ends('system', system), ...ends('messages', messages)],
       rest: new Map(rest.map(({ path, value }) => [formatPath(path), JSON.stringify(value)])),

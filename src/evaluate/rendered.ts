@@ -1,7 +1,7 @@
 import type { Locate } from '../program/options.js'
 import type { ProviderOptions } from '../providers/options.js'
 import type { ToolSchema } from '../providers/tool.js'
-import type { CacheRules, Marker, RequestFormat } from '../providers/types.js'
+import type { CacheRules, Call, Marker, RequestFormat } from '../providers/types.js'
 import type { Span } from '../syntax/source.js'
 import { toBlocks, toolMarker } from './blocks.js'
 import type { Draft } from './draft.js'
@@ -29,6 +29,7 @@ export interface Rendered {
   /** Present for a captured request. */
   readonly request?: {
     format: RequestFormat
+    call: Call
     model?: { name: string; at: Span; path: string }
     blocks: readonly BlockEnd[]
     /** The JSON of all that is in none of the parts, and the digits of each number that they round, by path. */

@@ -21,6 +21,7 @@ const CACHE_KEYS: Keys<CacheOptions> = {
   minTokens: true,
   readPrice: true,
   writePrice: true,
+  inputPrice: true,
 }
 const SCOPE_KEYS: Keys<ScopeOptions> = { onlyTools: true, hideTools: true, context: true, ...BUDGET_KEYS }
 const VARIABLE_KEYS: Keys<VariableDeclaration> = { changes: true, example: true, description: true }

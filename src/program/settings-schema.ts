@@ -53,6 +53,7 @@ export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.'
       minimum: 0,
     },
     writePrice: { description: 'The price of a cache write, likewise.', type: 'number', minimum: 0 },
+    inputPrice: { description: 'Dollars for a million input tokens.', type: 'number', minimum: 0 },
   }),
   variables: byName(
     'Declares variables, above all those whose values come at run time.',

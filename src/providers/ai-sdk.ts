@@ -1,9 +1,8 @@
-import { isRecord, orderedObject } from '../syntax/json.js'
+import { orderedObject } from '../syntax/json.js'
 import type { ToolSchema } from './tool.js'
 import { cacheControl, type CacheControl } from './anthropic.js'
 import { cachePoint, type CachePoint } from './bedrock.js'
 import { breakpoint, type Breakpoint } from './openai.js'
-import { field, list, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import type { Marker, RequestPlan } from './types.js'
 import {
   defined,
@@ -121,20 +120,4 @@ export function writeAiSdkCall(plan: RequestPlan): AiSdkRequest<unknown> {
     validate: undefined,
     '~standard': STANDARD,
   }))
-}
-
-export function isAiSdk(body: Body): boolean {
-  if (list(body.instructions).some(message => field(message, 'role') === 'system')) return !('input' in body)
-  const hasTurns = Array.isArray(body.messages) || typeof body.prompt === 'string'
-  return hasTurns && (body.instructions != null || isRecord(body.tools))
-}
-
-export function readAiSdk(body: Body): Captured {
-  const systemKey = 'instructions' in body ? 'instructions' : 'system'
-  const turnsKey = 'messages' in body ? 'messages' : 'prompt'
-  const tools = Object.entries(isRecord(body.tools) ? body.tools : {})
-  return {
-    ...readMessages(body[turnsKey], [turnsKey], readSystem(body[systemKey], [systemKey])),
-    tools: readTools(tools.map(([name, tool]) => [isRecord(tool) && { ...tool, name }, ['tools', name]])),
-  }
 }

@@ -1,15 +1,3 @@
-import {
-  field,
-  items,
-  list,
-  markerOn,
-  markLast,
-  messageBlocks,
-  readMessages,
-  readSystem,
-  readTools,
-} from './read.js'
-import type { Body, Captured } from './read.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import {
@@ -24,13 +12,15 @@ import {
 import type { ObjectSchema, UserMessage } from './write.js'
 
 /** Matches these models wherever they are hosted, with or without a date, but no later point release. */
-function claude(names: string): RegExp {
+export function claude(names: string): RegExp {
   return new RegExp(`claude-(${names.replaceAll('.', '[-.]')})(?![-.]?\\d{1,2}(?!\\d))(?!\\d)`)
 }
 
+const EARLY = { minTokens: 1024, toolSearch: false }
+
 export const anthropic: ProviderData = {
   asOf: '2027-01',
-  owns: /^(anthropic\/)?claude-/,
+  owns: /^claude-/,
   current: {
     order: ['tools', 'system'],
     markers: true,
@@ -38,22 +28,25 @@ export const anthropic: ProviderData = {
     toolExamples: true,
     toolSearch: true,
     maxMarkers: 4,
-    reuse: { by: 'markers' },
     minTokens: 512,
+    minRange: [512, 4096],
     readPrice: 0.1,
     writePrice: 1.25,
+    ttls: { '5m': { writePrice: 1.25 }, '1h': { writePrice: 2 } },
     tokenizer: 'o200k',
     tokenizerExact: false,
   },
   models: [
-    [claude('opus-5|opus-5.5|sonnet-5.5|haiku-5.5'), { minTokens: 512 }],
-    [claude('opus-4|opus-4.[01]|sonnet-4|sonnet-4.0|3.7-sonnet'), { minTokens: 1024, toolSearch: false }],
+    [claude('(fable|mythos)-5.[12]'), { minTokens: 512, readPrice: 0.025 }],
+    [claude('(opus|sonnet)-5.5'), { minTokens: 512, readPrice: 0.05 }],
+    [claude('(opus|fable|mythos)-5|haiku-5.5'), { minTokens: 512 }],
     [claude('opus-4.8|sonnet-4.[56]|sonnet-5'), { minTokens: 1024 }],
-    [claude('3.5-haiku|haiku-3.5'), { minTokens: 2048, toolSearch: false }],
     [claude('opus-4.7'), { minTokens: 2048 }],
     [claude('opus-4.[56]|haiku-4.5'), { minTokens: 4096 }],
+    [claude('opus-4|opus-4.[01]|sonnet-4|sonnet-4.0|3.[57]-sonnet|3-opus'), EARLY],
+    [claude('3.5-haiku|haiku-3.5'), { ...EARLY, minTokens: 2048 }],
+    [claude('3-haiku'), { ...EARLY, minTokens: 2048, readPrice: 0.12 }],
   ],
-  ttls: { '5m': { writePrice: 1.25 }, '1h': { writePrice: 2 } },
   toolName: plainNames(128),
 }
 
@@ -107,23 +100,4 @@ export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
     tools: unlessEmpty(needsSearch(plan) ? [search, ...tools] : tools),
     messages: withContext(plan),
   })
-}
-
-export function isAnthropic(body: Body): boolean {
-  if (!Array.isArray(body.messages) && !Array.isArray(body.system)) {
-    return typeof body.system === 'string' && typeof body.model === 'string'
-  }
-  return (
-    ['system', 'anthropic_version', 'cache_control'].some(key => body[key] != null) ||
-    list(body.tools).some(tool => field(tool, 'input_schema')) ||
-    messageBlocks(body).some(block => ['tool_use', 'tool_result'].includes(field(block, 'type') as string))
-  )
-}
-
-export function readAnthropic(body: Body): Captured {
-  const { system, messages } = readMessages(body.messages, ['messages'], readSystem(body.system, ['system']))
-  const tools = readTools(items(body.tools, ['tools']))
-  // A marker on the request itself stands for one on its last block.
-  markLast([...tools, ...system, ...messages], markerOn(body))
-  return { system, tools, messages }
 }

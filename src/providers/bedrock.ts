@@ -1,16 +1,19 @@
 import { isRecord } from '../syntax/json.js'
-import { anthropic } from './anthropic.js'
-import { field, items, list, messageBlocks, readMessages, readSystem, readTools } from './read.js'
-import type { Body, Captured } from './read.js'
+import { anthropic, claude } from './anthropic.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import { defined, objectSchema, ttlField, unlessEmpty } from './write.js'
 
-const NOVA = /amazon\.nova/i
+export const NOVA = /amazon\.nova/i
+/** These take markers, but no `ttl` on them. */
+const FIVE_MINUTES = /amazon\.nova|claude-(3-|(opus|sonnet)-4-(1-)?\d{8})/i
+/** Converse refuses the whole request if the model takes no cachePoint, as these are known not to. */
+export const UNCACHED =
+  /\b(meta\.llama|deepseek\.r1)|claude-(v2|instant|3-(haiku|sonnet|opus)|3-5-sonnet-20240620)/
 
 export const bedrock: ProviderData = {
   asOf: '2027-01',
-  owns: /^arn:aws[\w-]*:bedrock:|^([a-z-]+\.)?(anthropic|amazon|meta|mistral|cohere|ai21|deepseek)\./,
+  owns: /^bedrock\/|^arn:aws[\w-]*:bedrock:|^([a-z-]+\.)?(anthropic|amazon|meta|mistral|cohere|ai21|deepseek|qwen|openai)\./,
   current: {
     ...anthropic.current,
     toolExamples: false,
@@ -18,20 +21,17 @@ export const bedrock: ProviderData = {
     minTokens: undefined,
     readPrice: undefined,
     writePrice: undefined,
+    ttls: { '5m': {}, '1h': {} },
   },
   models: [
-    ...anthropic.models,
-    [NOVA, { minTokens: 1000, toolMarker: false }],
-    // Converse refuses the whole request if the model takes no cachePoint, as these are known not to.
-    [
-      /\b(meta\.llama|deepseek\.r1)|claude-(v2|instant|3-(haiku|sonnet|opus)|3-5-sonnet-20240620)/,
-      { markers: false },
-    ],
+    [UNCACHED, { markers: false }],
+    [claude('opus-4.7'), { minTokens: 4096 }],
+    ...anthropic.models.map(([names, { minTokens }]) => [names, { minTokens }] as const),
+    [NOVA, { minTokens: 1000, toolMarker: false, tokenizer: 'o200k' }],
     // So other makers' models get none either, though they may cache on their own. A profile's ARN names no maker.
-    [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, reuse: { by: 'unpublished' } }],
+    [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, tokenizer: 'o200k' }],
   ],
-  ttls: { '5m': {}, '1h': {} },
-  withoutTtl: NOVA,
+  withoutTtl: FIVE_MINUTES,
   toolName: plainNames(64),
 }
 
@@ -48,9 +48,9 @@ export interface BedrockRequest<Message = never> {
 }
 
 export function cachePoint(marker: Marker, model = ''): CachePoint {
-  if (NOVA.test(model)) {
+  if (FIVE_MINUTES.test(model)) {
     // Five minutes is its only lifetime, which needs no field.
-    ttlField(marker, 'Nova on Bedrock', ['5m'])
+    ttlField(marker, `${model} on Bedrock`, ['5m'])
     return { cachePoint: { type: 'default' } }
   }
   return { cachePoint: { type: 'default', ...ttlField(marker, 'Bedrock', ['5m', '1h']) } }
@@ -83,19 +83,4 @@ export function writeBedrock(plan: RequestPlan): BedrockRequest<unknown> {
     toolConfig,
     messages: withContext(plan),
   })
-}
-
-export function isBedrock(body: Body): boolean {
-  if (!Array.isArray(body.messages) && !Array.isArray(body.system)) return false
-  return (
-    ['modelId', 'toolConfig', 'inferenceConfig'].some(key => key in body) ||
-    [...list(body.system), ...messageBlocks(body)].some(block => isRecord(block) && !('type' in block))
-  )
-}
-
-export function readBedrock(body: Body): Captured {
-  return {
-    ...readMessages(body.messages, ['messages'], readSystem(body.system, ['system'])),
-    tools: readTools(items(field(body.toolConfig, 'tools'), ['toolConfig', 'tools'])),
-  }
 }

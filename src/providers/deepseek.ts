@@ -1,16 +1,16 @@
 import { plainNames } from './tool-entry.js'
 import type { ProviderData } from './types.js'
 
-/** Its requests are plain Chat Completions bodies: see `writeChat` and `readChat`. */
+/** Its requests are plain Chat Completions bodies: see `writeChat`. */
 export const deepseek: ProviderData = {
   asOf: '2027-01',
-  owns: /^(deepseek\/)?deepseek-(?!ai\/)/,
+  owns: /^deepseek-(?!ai\/)/,
   current: {
     order: ['system', 'tools'],
     markers: false,
     toolMarker: false,
     maxMarkers: 0,
-    reuse: { by: 'unpublished' },
+    ttls: {},
     // The dearest of its models' read prices, so that a saving is not overstated.
     readPrice: 0.033,
     writePrice: 1,
@@ -24,7 +24,6 @@ export const deepseek: ProviderData = {
     [/deepseek-(v4\.1-)?flash\b/, { tokenizerExact: false, readPrice: 0.02 }],
     [/deepseek-(v4|chat|reasoner)\b/, { tokenizerExact: false }],
   ],
-  ttls: {},
   // It was 64 in 2025. The newer limit is used, so that no accepted name is an error.
   toolName: plainNames(128),
 }

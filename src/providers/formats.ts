@@ -1,17 +1,13 @@
 import { fail } from '../syntax/diagnostic.js'
-import { isRecord } from '../syntax/json.js'
 import type { ProviderName, ProviderOptions } from './options.js'
-import { isAiSdk, readAiSdk, writeAiSdk, writeAiSdkCall } from './ai-sdk.js'
-import { isAnthropic, readAnthropic, writeAnthropic } from './anthropic.js'
-import { isBedrock, readBedrock, writeBedrock } from './bedrock.js'
-import { isGemini, readGemini, writeGemini, writeGeminiCall } from './gemini.js'
-import { isOpenAI, readChat, readOpenAI, writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
-import { field, isSystemMessage, list, type Body, type Captured } from './read.js'
-import { restOf } from './rest.js'
+import { writeAiSdk, writeAiSdkCall } from './ai-sdk.js'
+import { writeAnthropic } from './anthropic.js'
+import { writeBedrock } from './bedrock.js'
+import { writeGemini, writeGeminiCall } from './gemini.js'
+import { writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
 import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
 import type { ToolSupport } from './tool.js'
-import { REQUEST_FORMATS, type CapturedRequest, type RequestFormat, type RequestPlan } from './types.js'
-import { defined } from './write.js'
+import { REQUEST_FORMATS, type RequestFormat, type RequestPlan } from './types.js'
 
 interface Format {
   /** The providers that take it; the first is its default. */
@@ -19,24 +15,22 @@ interface Format {
   write: (plan: RequestPlan) => object
   /** The argument of the official SDK's call, where that is not the plain JSON. */
   writeCall?: (plan: RequestPlan) => object
-  read: (body: Body) => Captured
   /** It has a place for `input_examples` and `defer_loading`, if the model takes them. */
   richTools?: boolean
 }
 
 const FORMATS: Record<RequestFormat, Format> = {
-  anthropic: { providers: ['anthropic'], write: writeAnthropic, read: readAnthropic, richTools: true },
-  openai: { providers: ['openai'], write: writeOpenAI, read: readOpenAI, richTools: true },
-  'openai-chat': { providers: ['openai', 'vllm', 'llama.cpp'], write: writeOpenAIChat, read: readChat },
-  deepseek: { providers: ['deepseek', 'vllm', 'llama.cpp'], write: writeChat, read: readChat },
-  gemini: { providers: ['gemini'], write: writeGemini, writeCall: writeGeminiCall, read: readGemini },
-  bedrock: { providers: ['bedrock'], write: writeBedrock, read: readBedrock },
+  anthropic: { providers: ['anthropic'], write: writeAnthropic, richTools: true },
+  openai: { providers: ['openai'], write: writeOpenAI, richTools: true },
+  'openai-chat': { providers: ['openai', 'vllm', 'llama.cpp'], write: writeOpenAIChat },
+  deepseek: { providers: ['deepseek', 'vllm', 'llama.cpp'], write: writeChat },
+  gemini: { providers: ['gemini'], write: writeGemini, writeCall: writeGeminiCall },
+  bedrock: { providers: ['bedrock'], write: writeBedrock },
   // Anthropic's markers are the safe default: all its models take them, and other providers ignore them.
   'ai-sdk': {
     providers: ['anthropic', 'openai', 'bedrock', 'deepseek', 'gemini', 'vllm', 'llama.cpp'],
     write: writeAiSdk,
     writeCall: writeAiSdkCall,
-    read: readAiSdk,
     richTools: true,
   },
 }
@@ -84,41 +78,4 @@ export function writeRequest(format: RequestFormat, plan: RequestPlan): object {
 /** The request as the format's official SDK takes it. */
 export function writeCall(format: RequestFormat, plan: RequestPlan): object {
   return (FORMATS[format].writeCall ?? FORMATS[format].write)(plan)
-}
-
-function formatOf(body: Body, owner: ProviderName | undefined): RequestFormat | undefined {
-  if (isGemini(body)) return 'gemini'
-  if (isAiSdk(body)) return 'ai-sdk'
-  if (isOpenAI(body)) return 'openai'
-  if (isBedrock(body)) return 'bedrock'
-  if (isAnthropic(body)) return 'anthropic'
-  if (!Array.isArray(body.messages) || !body.messages.every(isRecord)) return undefined
-  if (owner === 'anthropic' && !body.messages.some(isSystemMessage)) {
-    if (!list(body.tools).some(tool => field(tool, 'function'))) return 'anthropic'
-  }
-  return owner === 'deepseek' ? 'deepseek' : 'openai-chat'
-}
-
-/** What a body without a telling model still shows of its provider. */
-function providerOfBody(format: RequestFormat, body: Body): ProviderName | undefined {
-  if (format === 'openai-chat')
-    return field(list(body.messages)[0], 'role') === 'developer' ? 'openai' : undefined
-  if (format !== 'ai-sdk') return formatProvider(format)
-  const options = field(list(body.instructions)[0], 'providerOptions')
-  return FORMATS[format].providers.find(name => field(options, name))
-}
-
-/** Reads a captured request body in any format. Undefined when the value is no request. */
-export function readRequest(body: unknown): CapturedRequest | undefined {
-  // A saved build has `system` and `tools` too.
-  if (!isRecord(body) || 'formatVersion' in body) return undefined
-  const key = ['model', 'modelId'].find(key => typeof body[key] === 'string')
-  const model = key === undefined ? undefined : { name: body[key] as string, path: [key] }
-  const owner = providerOfModel(model?.name)
-  const format = formatOf(body, owner)
-  if (!format) return undefined
-  const provider = format === 'bedrock' ? 'bedrock' : (owner ?? providerOfBody(format, body))
-  const read = FORMATS[format].read(body)
-  const continues = format === 'openai' && (body.previous_response_id ?? body.conversation) != null
-  return defined({ format, provider, model, ...read, rest: restOf(body, read, model?.path), continues })
 }

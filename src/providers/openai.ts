@@ -1,5 +1,4 @@
 import type { ToolSchema } from './tool.js'
-import { items, readMessages, readSystem, readTools, type Body, type Captured } from './read.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
 import {
@@ -16,7 +15,7 @@ import {
 /** Models up to GPT-5.5 cache on their own, and reject markers. */
 const AUTOMATIC: Partial<ModelRules> = {
   markers: false,
-  reuse: { by: 'unpublished' },
+  implicitMarker: false,
   writePrice: 1,
   orderAssumed: true,
   toolSearch: false,
@@ -24,7 +23,7 @@ const AUTOMATIC: Partial<ModelRules> = {
 
 export const openai: ProviderData = {
   asOf: '2027-01',
-  owns: /^(openai\/|ft:)?(gpt-\d|gpt-audio-|chatgpt-|codex-|computer-use-|o\d\b)/,
+  owns: /^(ft:)?(gpt-\d|gpt-audio-|chatgpt-|codex-|computer-use-|o\d\b)/,
   current: {
     order: ['tools', 'system'],
     markers: true,
@@ -32,19 +31,20 @@ export const openai: ProviderData = {
     toolSearch: true,
     maxMarkers: 3,
     implicitMarker: true,
-    reuse: { by: 'markers' },
+    takesMoreMarkers: true,
     minTokens: 1024,
     readPrice: 0.1,
     writePrice: 1.25,
+    ttls: { '30m': { writePrice: 1.25 }, '12h': { writePrice: 2.5 } },
     tokenizer: 'o200k',
     tokenizerExact: true,
   },
   models: [
-    [/gpt-6\.1-(sol|terra)/, { tokenizerExact: false, readPrice: 0.05 }],
+    [/gpt-6\.(1-(sol|terra)|2-(sol|astra))/, { tokenizerExact: false, readPrice: 0.05 }],
     [/gpt-6(\.[1-3])?(-|$)/, { tokenizerExact: false }],
     [/gpt-5\.6\b/, {}],
-    [/gpt-5\.5\b/, { ...AUTOMATIC, toolSearch: true, reuse: { by: 'step', step: 2048 } }],
-    [/gpt-5\.4\b(?!-nano)/, { ...AUTOMATIC, toolSearch: true }],
+    [/gpt-5\.5-pro/, { ...AUTOMATIC, toolSearch: true, readPrice: 1 }],
+    [/gpt-5\.[45]\b(?!-nano)/, { ...AUTOMATIC, toolSearch: true }],
     [/gpt-5(\.[1-4])?([-:]|$)/, AUTOMATIC],
     [/gpt-4\.1|\bo3(-\d|$)/, { ...AUTOMATIC, readPrice: 0.25 }],
     [/gpt-4(o(?!-2024-05|.*audio)|\.5)|\bo1(-\d|$)/, { ...AUTOMATIC, readPrice: 0.5 }],
@@ -52,7 +52,6 @@ export const openai: ProviderData = {
     [/computer-use-preview|gpt-audio-mini/, { ...AUTOMATIC, readPrice: undefined, tokenizerExact: false }],
     [/gpt-(4|3\.?5)\b/, { ...AUTOMATIC, readPrice: undefined, tokenizer: 'cl100k' }],
   ],
-  ttls: { '30m': { writePrice: 1.25 }, '12h': { writePrice: 2.5 } },
   toolName: plainNames(64),
 }
 
@@ -126,22 +125,4 @@ export function writeOpenAIChat(plan: RequestPlan): OpenAIChatRequest<unknown> {
   // A local server's chat template may not know the developer role.
   if ((plan.provider ?? 'openai') !== 'openai') return writeChat(plan)
   return chat(plan, developer(plan, 'text', chatBreakpoint))
-}
-
-export function isOpenAI(body: Body): boolean {
-  if (Array.isArray(body.input)) return true
-  const texts = [body.model, body.input, body.instructions].filter(value => typeof value === 'string')
-  return texts.length > 1 && !('messages' in body)
-}
-
-export function readOpenAI(body: Body): Captured {
-  return {
-    ...readMessages(body.input, ['input'], readSystem(body.instructions, ['instructions'])),
-    tools: readTools(items(body.tools, ['tools'])),
-  }
-}
-
-export function readChat(body: Body): Captured {
-  const key = body.tools == null ? 'functions' : 'tools'
-  return { ...readMessages(body.messages, ['messages'], []), tools: readTools(items(body[key], [key])) }
 }

@@ -4,10 +4,14 @@ export const PROVIDERS = [
   'openai',
   'gemini',
   'bedrock',
+  'xai',
+  'mistral',
+  'zai',
   'vllm',
   'llama.cpp',
+  'unknown',
 ] as const
-/** Whose cache rules are known. */
+/** Whose cache rules apply. `unknown` is for a model that nothing identifies. */
 export type ProviderName = (typeof PROVIDERS)[number]
 
 export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
@@ -22,6 +26,8 @@ export interface CacheOptions {
   minTokens?: number
   readPrice?: number
   writePrice?: number
+  /** The input price itself, in dollars for a million tokens. */
+  inputPrice?: number
 }
 
 /** Whose cache rules and tokenizer apply. */

@@ -1,17 +1,15 @@
-import { isRecord, orderedObject, type JsonPath } from '../syntax/json.js'
-import { MARKER_KEYS, readToolEntry } from './tool-entry.js'
-import type { CapturedRequest, Marker, Ttl } from './types.js'
+import { isRecord, type JsonPath } from '../syntax/json.js'
+import { markerOn, markersIn } from './markers.js'
+import { MARKER_KEYS } from './tool-entry.js'
+import type { CallBlock, Marker } from './types.js'
 
 export type Body = Record<string, unknown>
-export type Captured = Pick<CapturedRequest, 'system' | 'tools' | 'messages'>
-type Block = Omit<CapturedRequest['messages'][number], 'index' | 'role'>
 
-const TTLS: readonly unknown[] = ['5m', '30m', '1h', '12h'] satisfies Ttl[]
 const TEXT_TYPES: readonly unknown[] = [undefined, 'text', 'input_text', 'output_text']
 /** Where Bedrock has text that a guardrail checks before the model reads it. */
 const GUARDED_TEXT = ['guardContent', 'text', 'text']
 /** Fields of a message that are read on their own, or that no model sees. */
-const ENVELOPE_KEYS = ['role', 'content', 'parts', 'type', 'id', 'status']
+const ENVELOPE_KEYS = new Set(['role', 'content', 'parts', 'type', 'id', 'status', ...MARKER_KEYS])
 
 /** A field of something that may not be an object. */
 export function field(value: unknown, key: string): unknown {
@@ -28,141 +26,112 @@ export function items(value: unknown, path: JsonPath): [unknown, JsonPath][] {
   return value == null ? [] : [[value, path]]
 }
 
-/** The marker on a block, message or tool, in any format's spelling. */
-export function markerOn(value: unknown): Marker | undefined {
-  if (!isRecord(value)) return undefined
-  let found = value.cache_control ?? value.prompt_cache_breakpoint ?? value.cachePoint
-  for (const options of isRecord(value.providerOptions) ? Object.values(value.providerOptions) : []) {
-    found ??= field(options, 'cacheControl') ?? field(options, 'promptCacheBreakpoint') ?? markerOn(options)
-  }
-  if (!isRecord(found)) return undefined
-  return TTLS.includes(found.ttl) ? { ttl: found.ttl as Ttl } : {}
-}
-
-/** Every marker in a history, including those inside tool results. */
-export function markersIn(value: unknown, found: Marker[] = []): Marker[] {
-  if (Array.isArray(value)) {
-    for (const item of value) markersIn(item, found)
-  } else if (isRecord(value)) {
-    const marker = markerOn(value)
-    if (marker) found.push(marker)
-    markersIn(value.content ?? value.output, found)
-  }
-  return found
-}
-
-export function markLast(entries: { marker?: Marker }[], marker: Marker | undefined): void {
-  const last = entries.at(-1)
-  if (last && marker) last.marker = marker
-}
-
-function without(value: Body, keys: readonly string[]): Body {
-  return orderedObject(Object.entries(value).filter(([key, item]) => item != null && !keys.includes(key)))
-}
-
-/** Markers move from request to request without changing what the model reads. */
-function unmarked(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(unmarked)
-  if (!isRecord(value)) return value
-  const copy = without(value, MARKER_KEYS)
-  for (const key of ['content', 'output']) if (Array.isArray(copy[key])) copy[key] = unmarked(copy[key])
-  return copy
-}
-
-function opaque(value: unknown, path: JsonPath): Block {
-  return { text: JSON.stringify(unmarked(value)) ?? 'null', isText: false, path }
-}
-
-/** Reads a string, a block or a list of either. */
-function readContent(content: unknown, path: JsonPath): Block[] {
-  const blocks: Block[] = []
-  for (const [block, at] of items(content, path)) {
-    const text = field(block, 'text')
-    const guarded = GUARDED_TEXT.reduce(field, block)
-    if (typeof block === 'string') blocks.push({ text: block, isText: true, path: at })
-    else if (typeof text === 'string' && TEXT_TYPES.includes(field(block, 'type'))) {
-      blocks.push({ text, isText: true, path: [...at, 'text'] })
-    } else if (typeof guarded === 'string') {
-      blocks.push({ text: guarded, isText: true, path: [...at, ...GUARDED_TEXT] })
-    } else if (!field(block, 'cachePoint')) blocks.push(opaque(block, at))
-    // Bedrock's marker is a block of its own, and so falls to the block before it.
-    markLast(blocks, markersIn(block)[0])
-  }
-  return blocks
+export function isSystemMessage(message: unknown): boolean {
+  const role = field(message, 'role')
+  return role === 'system' || role === 'developer'
 }
 
 function isMessage(value: unknown): value is Body {
   return isRecord(value) && ('role' in value || 'parts' in value)
 }
 
-function readMessage(message: unknown, path: JsonPath): Block[] {
-  if (!isMessage(message)) return readContent(message, path)
-  const key = 'parts' in message ? 'parts' : 'content'
-  const blocks = readContent(message[key], [...path, key])
-  const rest = without(message, [...ENVELOPE_KEYS, ...MARKER_KEYS])
-  if (Object.keys(rest).length > 0) blocks.push(opaque(rest, path))
-  markLast(blocks, markerOn(message))
-  return blocks
-}
+/** Cuts a body into blocks. It runs over every call of a log, so it copies nothing. */
+export class BlockReader {
+  readonly blocks: CallBlock[] = []
+  #part: CallBlock['part'] = 'tools'
+  #role = ''
+  #index = -1
 
-/** Reads system text, given as content or as messages. */
-export function readSystem(system: unknown, path: JsonPath): Captured['system'] {
-  const blocks = list(system).some(isMessage)
-    ? items(system, path).flatMap(([message, at]) => readMessage(message, at))
-    : readMessage(system, path)
-  const texts: Captured['system'] = []
-  for (const { isText, ...block } of blocks) {
-    if (isText) texts.push(block)
-    else markLast(texts, block.marker)
-  }
-  return texts
-}
+  /** Anthropic's own API has no marker on a message, though gateways and the AI SDK do. */
+  constructor(private readonly messagesTakeMarkers: boolean) {}
 
-export function isSystemMessage(message: unknown): boolean {
-  return ['system', 'developer'].includes(field(message, 'role') as string)
-}
-
-/** Reads a list of messages. Leading system messages continue `system`; later ones are history. */
-export function readMessages(
-  value: unknown,
-  path: JsonPath,
-  system: Captured['system'],
-): Omit<Captured, 'tools'> {
-  const read: Omit<Captured, 'tools'> = { system, messages: [] }
-  items(value, path).forEach(([message, at], index) => {
-    if (read.messages.length === 0 && isSystemMessage(message)) {
-      for (const block of readSystem(message, at)) system.push(block)
-      return
+  /** An entry that is no function tool is kept too, so that a change to it still shows. */
+  tools(entries: readonly (readonly [unknown, JsonPath])[]): this {
+    for (const [entry, path] of entries) {
+      if (!isRecord(entry)) continue
+      if (!entry.cachePoint) this.#add(entry, path)
+      this.#mark(markerOn(entry))
     }
-    const role =
-      [field(message, 'role'), field(message, 'type')].find(name => typeof name === 'string') ?? 'user'
-    const blocks = readMessage(message, at)
-    if (blocks.length === 0) blocks.push(opaque([], at))
-    for (const block of blocks) read.messages.push({ index, role, ...block })
-  })
-  return read
-}
-
-/** An entry that is no function tool is kept whole as a built-in one, so that a change to it still shows. */
-export function readTools(entries: readonly [unknown, JsonPath][]): Captured['tools'] {
-  const tools: Captured['tools'] = []
-  for (const [entry, path] of entries) {
-    if (!isRecord(entry)) continue
-    const read = readToolEntry(entry)
-    if (typeof read !== 'string') {
-      const { parametersPath } = read
-      tools.push({ ...read, path, ...(parametersPath && { parametersPath: [...path, ...parametersPath] }) })
-    } else if (!entry.cachePoint) {
-      const name =
-        [entry.name, entry.type, ...Object.keys(entry)].find(name => typeof name === 'string') ?? ''
-      tools.push({ tool: { name, parameters: without(entry, MARKER_KEYS) }, path, builtIn: true })
-    }
-    markLast(tools, markerOn(entry))
+    return this
   }
-  return tools
+
+  /** Reads system text, given as content or as messages. */
+  system(system: unknown, path: JsonPath): this {
+    this.#part = 'system'
+    if (list(system).some(isMessage)) for (const [each, at] of items(system, path)) this.#message(each, at)
+    else this.#message(system, path)
+    return this
+  }
+
+  /** Reads a list of messages. Leading system messages continue the system text; later ones are history. */
+  messages(value: unknown, key: string): this {
+    const isList = Array.isArray(value)
+    const messages: unknown[] = isList ? value : value == null ? [] : [value]
+    for (let index = 0; index < messages.length; index++) {
+      const message = messages[index]
+      const path = isList ? [key, index] : [key]
+      if (this.#part !== 'messages' && isSystemMessage(message)) {
+        this.system(message, path)
+        continue
+      }
+      const role = field(message, 'role') ?? field(message, 'type')
+      this.#part = 'messages'
+      this.#role = typeof role === 'string' ? role : 'user'
+      this.#index = index
+      const count = this.blocks.length
+      this.#message(message, path)
+      if (this.blocks.length === count) this.#add([], path)
+    }
+    return this
+  }
+
+  #add(value: unknown, path: JsonPath): void {
+    if (this.#part === 'system' && typeof value !== 'string') return
+    this.blocks.push({
+      part: this.#part,
+      role: this.#role,
+      index: this.#index,
+      value,
+      path,
+      marker: undefined,
+    })
+  }
+
+  #mark(marker: Marker | undefined): void {
+    if (marker && this.blocks.length > 0) this.blocks.at(-1)!.marker = marker
+  }
+
+  #message(message: unknown, path: JsonPath): void {
+    if (!isMessage(message)) return this.#content(message, path)
+    const key = 'parts' in message ? 'parts' : 'content'
+    this.#content(message[key], [...path, key])
+    let rest: Body | undefined
+    for (const name in message) {
+      if (message[name] != null && !ENVELOPE_KEYS.has(name)) rest = { ...rest, [name]: message[name] }
+    }
+    if (rest) this.#add(rest, path)
+    if (this.messagesTakeMarkers) this.#mark(markerOn(message))
+  }
+
+  /** Reads a string, a block or a list of either. */
+  #content(content: unknown, path: JsonPath): void {
+    if (!Array.isArray(content)) return content == null ? undefined : this.#block(content, path)
+    for (let index = 0; index < content.length; index++) this.#block(content[index], [...path, index])
+  }
+
+  #block(block: unknown, path: JsonPath): void {
+    if (!isRecord(block)) return this.#add(block, path)
+    const guarded = block.guardContent && GUARDED_TEXT.reduce(field, block)
+    if (typeof block.text === 'string' && TEXT_TYPES.includes(block.type))
+      this.#add(block.text, [...path, 'text'])
+    else if (typeof guarded === 'string') this.#add(guarded, [...path, ...GUARDED_TEXT])
+    // Bedrock's marker is a block of its own, and so falls to the block before it.
+    else if (!block.cachePoint) this.#add(block, path)
+    this.#mark(markersIn(block)[0])
+  }
 }
 
-/** The content blocks of all of a body's `messages`. */
-export function messageBlocks(body: Body): unknown[] {
-  return list(body.messages).flatMap(message => list(field(message, 'content')))
+/** Whether any content block of a body's `messages` passes a test. */
+export function someBlock(body: Body, test: (block: unknown) => boolean): boolean {
+  return list(body.messages).some(message => list(field(message, 'content')).some(test))
 }

@@ -1,7 +1,7 @@
 import { isRecord, type JsonPath } from '../syntax/json.js'
-import { items, type Body, type Captured } from './read.js'
+import { items, type Body } from './read.js'
 import { MARKER_KEYS } from './tool-entry.js'
-import type { CapturedRequest } from './types.js'
+import type { CallBlock, CapturedRequest } from './types.js'
 
 /** The paths that were read, as a tree. A leaf was read whole. */
 type Tree = Map<string | number, Tree>
@@ -18,7 +18,14 @@ const PASSED_OVER = [
     'top_p',
     'stream',
     'stream_options',
+    'top_k',
+    'stop',
+    'stop_sequences',
+    'seed',
+    'inferenceConfig',
   ],
+  // These are not shown to the model.
+  ...['metadata', 'user', 'store', 'container'],
 ]
 
 function isEmpty(value: unknown): boolean {
@@ -28,12 +35,12 @@ function isEmpty(value: unknown): boolean {
 /** What a body holds beside its model, tools, system text and messages: settings, above all. */
 export function restOf(
   body: Body,
-  { system, tools, messages }: Captured,
+  blocks: readonly CallBlock[],
   model: JsonPath | undefined,
 ): CapturedRequest['rest'] {
   const read: Tree = new Map()
-  const wholeMessages = messages.map(({ path }) => path.slice(0, 2))
-  for (const path of [...wholeMessages, ...[...system, ...tools].map(each => each.path), model ?? []]) {
+  const paths = blocks.map(({ part, path }) => (part === 'messages' ? path.slice(0, 2) : path))
+  for (const path of [...paths, model ?? []]) {
     let tree = read
     for (const step of path) tree = tree.get(step) ?? tree.set(step, new Map()).get(step)!
   }

@@ -4,19 +4,23 @@ import { anthropic } from './anthropic.js'
 import { bedrock } from './bedrock.js'
 import { deepseek } from './deepseek.js'
 import { gemini } from './gemini.js'
-import { llamaCpp, vllm } from './local.js'
 import { openai } from './openai.js'
-import type { CacheRules, ProviderData } from './types.js'
+import { llamaCpp, mistral, unknown, vllm, xai, zai } from './others.js'
+import type { CacheRules, Host, ModelRules, ProviderData } from './types.js'
 import { defined } from './write.js'
 
-const DATA: Record<ProviderName, ProviderData> = {
+export const DATA: Record<ProviderName, ProviderData> = {
   deepseek,
   anthropic,
   openai,
   gemini,
   bedrock,
+  xai,
+  mistral,
+  zai,
   vllm,
   'llama.cpp': llamaCpp,
+  unknown,
 }
 
 function dataOf(provider: ProviderName): ProviderData {
@@ -27,9 +31,54 @@ function dataOf(provider: ProviderName): ProviderData {
   )
 }
 
+/** What gateways put before a model's name: a route, a maker, or both. */
+const ROUTES =
+  /^((openrouter|litellm_proxy|vercel_ai_gateway|azure(_ai)?|vertex_ai(_beta)?|anthropic|openai|google|gemini|models|deepseek|x-?ai|z-?ai|mistral(ai)?)\/)+/
+/** Open weights, which any host may serve under rules of its own. */
+const OPEN_WEIGHTS = /-(instruct|distill)\b/
+const MOST_REMEMBERED = 500
+
+/** An agent loop asks about the same model on every step. */
+function remembering<T>(find: (model: string) => T): (model: string) => T {
+  const known = new Map<string, T>()
+  return model => {
+    if (!known.has(model)) {
+      if (known.size >= MOST_REMEMBERED) known.clear()
+      known.set(model, find(model.toLowerCase()))
+    }
+    return known.get(model)!
+  }
+}
+
+/** A model's id in lower case, without a gateway's route. */
+export function bareModel(model: string): string {
+  return model.toLowerCase().replace(ROUTES, '')
+}
+
+const identify = remembering(id => {
+  const name = bareModel(id)
+  const owns = (provider: ProviderName): boolean => !!DATA[provider].owns?.test(name)
+  const route = /^(azure|vertex)(_\w+)?\//.exec(id)?.[1] as Host | undefined
+  const hosts = (['bedrock', 'vllm', 'llama.cpp'] as const).find(owns)
+  return {
+    provider: hosts ?? (OPEN_WEIGHTS.test(name) ? undefined : PROVIDERS.find(owns)),
+    host: route,
+    listed: {} as Partial<Record<ProviderName, ModelRules & { modelKnown: boolean }>>,
+  }
+})
+
 /** The provider that a model's name gives away. */
 export function providerOfModel(model: string | undefined): ProviderName | undefined {
-  return PROVIDERS.find(name => DATA[name].owns?.test(model?.toLowerCase() ?? ''))
+  return identify(model ?? '').provider
+}
+
+function modelRules(provider: ProviderName, model: string | undefined): ModelRules & { modelKnown: boolean } {
+  const { current, models } = dataOf(provider)
+  if (model === undefined) return { ...current, modelKnown: true }
+  const listed = models.find(([names]) => names.test(model.toLowerCase()))?.[1]
+  return listed
+    ? { ...current, minRange: undefined, ...listed, modelKnown: true }
+    : { ...current, tokenizerExact: false, modelKnown: false }
 }
 
 /** The provider that the options name, outright or by their model. */
@@ -40,28 +89,28 @@ export function namedProvider({ provider, model }: ProviderOptions): ProviderNam
 /** The rules of the options' provider and model, with their overrides applied. */
 export function cacheRules(options: ProviderOptions): CacheRules {
   const { model, cache = {} } = options
-  const provider = namedProvider(options) ?? 'deepseek'
-  const { asOf, current, models, ttls } = dataOf(provider)
-  const listed = model === undefined ? {} : models.find(([names]) => names.test(model.toLowerCase()))?.[1]
-  const own = { ...current, ...(listed ?? { tokenizerExact: false }) }
+  const provider = namedProvider(options) ?? (model === undefined ? 'deepseek' : 'unknown')
+  const { asOf } = dataOf(provider)
+  const { host, listed } = identify(model ?? '')
+  const own = (listed[provider] ??= modelRules(provider, model || undefined))
   const markers = own.maxMarkers > 0 && (cache.markers ?? own.markers)
   const ttl = markers ? cache.ttl : undefined
   const tokenizer = options.tokenizer ?? own.tokenizer
-  // Without markers of ours, OpenAI still caches on its own.
-  const automatic = provider === 'openai' && own.markers && !markers
   return {
     provider,
     model,
-    modelKnown: listed !== undefined,
+    host,
     asOf,
     ...own,
     markers,
     toolMarker: markers && own.toolMarker,
     ttl,
-    reuse: markers ? { by: 'markers' } : automatic ? { by: 'unpublished' } : own.reuse,
     minTokens: cache.minTokens ?? own.minTokens,
+    minRange: cache.minTokens === undefined ? own.minRange : undefined,
     readPrice: cache.readPrice ?? own.readPrice,
-    writePrice: cache.writePrice ?? (ttl && ttls[ttl]?.writePrice) ?? own.writePrice,
+    writePrice: cache.writePrice ?? (ttl && own.ttls[ttl]?.writePrice) ?? own.writePrice,
+    ttls: cache.writePrice === undefined ? own.ttls : {},
+    inputPrice: cache.inputPrice,
     tokenizer,
     tokenizerExact:
       tokenizer === own.tokenizer ? own.tokenizerExact : !BUILT_IN_TOKENIZERS.includes(tokenizer),
@@ -75,14 +124,14 @@ export function cacheRules(options: ProviderOptions): CacheRules {
 export function overrideProvider(settings: ProviderOptions, chosen: ProviderOptions): ProviderOptions {
   const home = namedProvider(settings)
   // A provider that makes no models of its own hosts whichever is chosen.
-  const hosts = home && !dataOf(home).owns
+  const hosts = home && dataOf(home).anyModel
   const provider = chosen.provider ?? (hosts ? home : (providerOfModel(chosen.model) ?? home))
   let { model, tokenizer, cache } = settings
   if (home && provider && provider !== home) {
     if (providerOfModel(model) !== provider) model = undefined
     tokenizer = undefined
-    const { ttls, withoutTtl } = dataOf(provider)
-    const takesTtl = cache?.ttl && ttls[cache.ttl] && !withoutTtl?.test(chosen.model ?? model ?? '')
+    const { current, withoutTtl } = dataOf(provider)
+    const takesTtl = cache?.ttl && current.ttls[cache.ttl] && !withoutTtl?.test(chosen.model ?? model ?? '')
     cache = {
       ttl: takesTtl ? cache?.ttl : undefined,
       markers: cache?.markers && undefined,

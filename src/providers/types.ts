@@ -23,6 +23,8 @@ export interface Marker {
 export interface CacheRules extends ToolSupport {
   provider: ProviderName
   model?: string
+  /** A cloud that serves the provider's models, under slightly other rules. */
+  host?: Host
   /** False when a model was named that the data does not list, so the provider's current rules stand in. */
   modelKnown: boolean
   /** The month in which the rules were read, as `YYYY-MM`. */
@@ -35,24 +37,30 @@ export interface CacheRules extends ToolSupport {
   markers: boolean
   toolMarker: boolean
   maxMarkers: number
+  /** It takes more markers than that, and uses the latest. */
+  takesMoreMarkers?: boolean
   /** The provider itself marks the end of every request. */
   implicitMarker?: boolean
   ttl?: CacheOptions['ttl']
-  /**
-   * What is reused after a change: up to a surviving marker; a multiple of `step` tokens (1 for the whole
-   * common prefix); or an amount that is not public, of which the shared tokens are an upper bound.
-   */
-  reuse: { by: 'markers' } | { by: 'step'; step: number } | { by: 'unpublished' }
   minTokens?: number
+  /** Where the model is not known, the least and the most that its minimum may be. */
+  minRange?: readonly [number, number]
   /** Multiples of the input price. */
   readPrice?: number
   writePrice?: number
+  /** The write price of each lifetime that a marker can ask for. */
+  ttls: Partial<Record<Ttl, { writePrice?: number }>>
+  /** Dollars for a million input tokens, and the date of the list that gave them. See `withPrices`. */
+  inputPrice?: number
+  pricesAsOf?: string
   /** The chosen tokenizer or else the model's default, and whether it is the model's own, not a stand-in. */
   tokenizer: string
   tokenizerExact: boolean
 }
 
 export type Ttl = NonNullable<CacheOptions['ttl']>
+
+export type Host = 'azure' | 'vertex'
 
 export type ModelRules = Omit<CacheRules, 'provider' | 'model' | 'modelKnown' | 'asOf' | 'ttl'>
 
@@ -61,12 +69,12 @@ export interface ProviderData {
   asOf: string
   /** Matches the names of models that only this provider would be asked for. */
   owns?: RegExp
+  /** It serves any maker's models. */
+  anyModel?: boolean
   /** The rules of its newest models, which also serve when no model is named. */
   current: ModelRules
   /** How each known model differs; the first match counts. */
   models: readonly (readonly [RegExp, Partial<ModelRules>])[]
-  /** The lifetimes that a marker can ask for, each with its write price if known. Empty without markers. */
-  ttls: Partial<Record<Ttl, { writePrice?: number }>>
   /** Matches the models that take markers, but no `ttl` on them. */
   withoutTtl?: RegExp
   /** Absent when the provider sets no rule. */
@@ -97,11 +105,40 @@ export interface ReadTool {
   extra?: Record<string, unknown>
 }
 
-/** A request body, read back. Every `path` leads from the body's root to the thing's JSON value. */
+export type CallPart = 'tools' | 'system' | 'messages'
+
+/** A tool, a system text, or a content block of a message. */
+export interface CallBlock {
+  part: CallPart
+  /** Its message's role, and that message's place in the body's own list. Empty and -1 outside the messages. */
+  role: string
+  index: number
+  /** A text, or else the body's own JSON value. A string and a lone text block read the same. */
+  value: unknown
+  path: JsonPath
+  marker?: Marker
+}
+
+/** A request as a cache sees it. It shares its values with the body, so reading one costs little. */
+export interface Call {
+  format: RequestFormat
+  provider: ProviderName
+  model?: string
+  host?: Host
+  body: Record<string, unknown>
+  /** Tools, system text, then messages. */
+  blocks: CallBlock[]
+  /** It is only a prompt, which some conversation will follow. */
+  open?: boolean
+}
+
+/** A request body, read back. Every `path` leads from the file's root to the thing's JSON value. */
 export interface CapturedRequest {
   format: RequestFormat
-  /** Undefined when the body does not tell. */
-  provider?: ProviderName
+  call: Call
+  /** Leads to the body, which a line of a log wraps. */
+  root: JsonPath
+  provider: ProviderName
   model?: { name: string; path: JsonPath }
   /** `path` leads to the text's string. */
   system: { text: string; path: JsonPath; marker?: Marker }[]

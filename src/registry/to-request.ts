@@ -12,7 +12,7 @@ import { formatOptions, toolSupport, writeCall, writeRequest } from '../provider
 import type { GeminiRequest } from '../providers/gemini.js'
 import type { ChatRequest, OpenAIChatRequest, OpenAIRequest } from '../providers/openai.js'
 import type { ProviderOptions } from '../providers/options.js'
-import { markersIn } from '../providers/read.js'
+import { markersIn } from '../providers/markers.js'
 import { cacheRules } from '../providers/rules.js'
 import { fitTool, type ToolSchema } from '../providers/tool.js'
 import type { CacheRules, Marker, RequestFormat, RequestPlan } from '../providers/types.js'
@@ -53,7 +53,7 @@ function markerAllowance(
   const theirs = markersIn(options.messages)
   let room = rules.maxMarkers - theirs.length - (options.reserveMarkers ?? 0)
   // OpenAI writes only the latest markers, but takes any number.
-  if (room < 0 && rules.provider !== 'openai') {
+  if (room < 0 && !rules.takesMoreMarkers) {
     fail(
       'too-many-markers',
       `${rules.provider} takes ${rules.maxMarkers} cache markers, but the messages and "reserveMarkers" come to ` +

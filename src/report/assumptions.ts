@@ -29,7 +29,11 @@ export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quo
     const used = rules.tokenizer === 'deepseek' ? "DeepSeek V3's" : quote(tokenizerName(rules))
     notes.push(`Token counts are estimates: ${used} stands in for the tokenizer of ${whose}.`)
   }
-  if (!modelKnown)
+  if (provider === 'unknown')
+    notes.push(
+      `Nothing identifies the cache of ${model ? quote(model) : 'this model'}. Name it with --provider, such as vllm or llama.cpp.`,
+    )
+  else if (!modelKnown)
     notes.push(`The model ${quote(model!)} is unknown, so ${provider}'s rules of ${asOf} stand in.`)
   if (model === undefined && rules.minTokens)
     notes.push(`No model is set, so a minimum of ${rules.minTokens} tokens is assumed.`)

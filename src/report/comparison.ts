@@ -3,10 +3,11 @@ import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import type { CacheRules } from '../providers/types.js'
-import { formatNumber, plural } from '../syntax/numbers.js'
+import { plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
 import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
+import { reuseJson } from './verdict.js'
 
 /** All that the terminal, Markdown and JSON reports of a diff are drawn from. */
 export interface ComparisonReport {
@@ -105,26 +106,6 @@ export function describeSource(
   return (place ? `${quote(place)}${version}, ` : '') + describeCause(change!, !!after!.request, quote)
 }
 
-export function describeReuse(
-  { reuse, after }: ScopeComparison,
-  { provider, minTokens }: CacheRules,
-): string {
-  const { reusable, upperBound, blocked, alsoCached } = reuse
-  const more = alsoCached
-    ? `, or ${formatNumber(alsoCached)} if it finds the earlier request's last marker`
-    : ''
-  if (reusable > 0)
-    return `${provider} reuses ${upperBound ? 'at most ' : ''}${plural(reusable, 'token')}${more}`
-  const why = {
-    'below-minimum': ` (its minimum is ${plural(minTokens ?? 0, 'token')})`,
-    'no-marker':
-      after?.request?.blocks.some(({ marker }) => marker) === false && !after.request.continues
-        ? ' (the later request has no marker)'
-        : ' (no marker survives)',
-  }
-  return `${provider} reuses nothing${blocked ? why[blocked] : ''}${more}`
-}
-
 /** What to say of a scope that has no break to show. */
 export function describeUnbroken({ before, after, changed, changes, tokens }: ScopeComparison): string {
   if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
@@ -191,7 +172,7 @@ export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[]
       tools: tools.length > 0 ? tools : undefined,
       firstChange: firstChangeJson(each, masks),
       tokens: { tokenizer: tokenizerName(rules), exact: rules.tokenizerExact, ...tokens },
-      cache: { provider: rules.provider, ...reuse, modelKnown: rules.modelKnown && undefined },
+      cache: { provider: rules.provider, ...reuseJson(reuse), modelKnown: rules.modelKnown && undefined },
       unassessed: unassessed.length > 0 ? unassessed : undefined,
       standIns: standIns.length > 0 ? standIns : undefined,
     }

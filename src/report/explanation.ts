@@ -9,6 +9,7 @@ import { assumptions, tokenizerName } from './assumptions.js'
 import { groupBy } from './comparison.js'
 import { scopeList } from './pretty-comparison.js'
 import { bar, clip, pad, visible, widthOf, wrap, type Style } from './terminal.js'
+import { describeReuse, reuseJson } from './verdict.js'
 
 export interface Explanation extends Breakdown {
   /** The target, as reports show it. */
@@ -23,28 +24,39 @@ export interface Explanation extends Breakdown {
 const BAR_WIDTH = 10
 
 function savingAssumptions({ saving, rules, rendered }: Explanation): string {
-  const fixed = rendered.request ? ', tools and system text stay the same' : ''
-  return (
-    `It assumes ${saving.requests} requests from a cold cache that does not expire${fixed}, writes at ` +
-    `${rules.writePrice}× and reads at ${rules.readPrice}× the input price, and leaves the history out.`
-  )
+  const read = rules.readPrice === undefined ? '' : ` and reads at ${rules.readPrice}×`
+  const write =
+    rules.writePrice === undefined ? '' : `, writes at ${rules.writePrice}×${read} the input price`
+  const rest = rendered.request ? 'what later turns add' : 'the history'
+  return `It assumes ${saving.requests} requests from a cold cache that does not expire${write}, and leaves ${rest} out.`
+}
+
+function describeDollars({ saving: { dollars }, rules: { inputPrice, pricesAsOf } }: Explanation): string {
+  if (!dollars) return ''
+  const amount = (value: number): string => `$${value >= 1 ? value.toFixed(2) : +value.toPrecision(2)}`
+  const source = pricesAsOf ? `, the list price of ${pricesAsOf}` : ''
+  return ` (${amount(dollars.cached)} instead of ${amount(dollars.uncached)}, at $${inputPrice} a million tokens${source})`
 }
 
 function savingSentences(explanation: Explanation): string {
-  const { reusable, upperBound, blocked, fraction } = explanation.saving
-  const { provider, minTokens } = explanation.rules
-  if (reusable === 0) {
-    const why = {
-      'below-minimum': `the stable prefix is under ${provider}'s minimum of ${plural(minTokens ?? 0, 'token')}`,
-      'no-marker': 'no marker follows a stable prefix',
-    }
-    return `Nothing is cached from turn to turn${blocked ? `: ${why[blocked]}` : ''}.`
+  const { saving, rules, rendered } = explanation
+  const { reusable, verdict, fraction } = saving
+  const reuse = describeReuse({ reuse: saving, after: rendered }, rules)
+  if (verdict === 'miss') {
+    const why =
+      saving.why === 'below-minimum'
+        ? `the stable prefix is under ${rules.provider}'s minimum of ${plural(rules.minTokens ?? 0, 'token')}`
+        : saving.why === 'no-cache'
+          ? 'this model has no cache'
+          : 'no marker follows a stable prefix'
+    return `Nothing is cached from turn to turn: ${why}.`
   }
-  const most = upperBound ? 'at most ' : ''
-  const reuse = `${provider} reuses ${most}${plural(reusable, 'token')} from turn to turn.`
+  if (reusable === 0) return `From turn to turn, ${reuse}.`
+  const sentence = `${reuse} ${rendered.request ? 'on the next turn, if that only appends' : 'from turn to turn'}.`
   if (fraction === undefined)
-    return `${reuse} For an estimated saving, set cache.readPrice and cache.writePrice.`
-  return `${reuse} Estimated saving: ${most}${Math.round(fraction * 100)}% of this prompt's input cost. ${savingAssumptions(explanation)}`
+    return `${sentence} For an estimated saving, set cache.readPrice and cache.writePrice.`
+  const share = `${verdict === 'hit' ? '' : 'at most '}${Math.round(fraction * 100)}% of this prompt's input cost`
+  return `${sentence} Estimated saving: ${share}${describeDollars(explanation)}. ${savingAssumptions(explanation)}`
 }
 
 function table({ rows, total, path }: Explanation, { colors, width }: Style): string[] {
@@ -193,7 +205,7 @@ export function explanationJson(explanation: Explanation): object {
         return { name, level, tokens, share: tokens / (total || 1), bytes, file, line, changes, marker }
       })
   const { provider, model, modelKnown, asOf, minTokens, readPrice, writePrice } = rules
-  const { fraction, requests, ...reuse } = saving
+  const { fraction, requests, dollars } = saving
   return {
     scope: rendered.scope,
     tokens: {
@@ -209,9 +221,9 @@ export function explanationJson(explanation: Explanation): object {
     sections: list('system'),
     contexts: list('context'),
     messages: rendered.request && list('messages'),
-    cache: { provider, model, modelKnown, asOf, minTokens, ...reuse },
+    cache: { provider, model, modelKnown, asOf, minTokens, ...reuseJson(saving) },
     saving:
-      fraction === undefined
+      fraction === undefined || (saving.reusable === 0 && readPrice === undefined)
         ? null
         : {
             estimate: true,
@@ -219,6 +231,7 @@ export function explanationJson(explanation: Explanation): object {
             requests,
             readPrice,
             writePrice,
+            dollars: dollars && { ...dollars, inputPrice: rules.inputPrice, asOf: rules.pricesAsOf },
             assumptions: savingAssumptions(explanation),
           },
     shared,

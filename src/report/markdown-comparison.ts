@@ -2,7 +2,6 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
 import {
-  describeReuse,
   describeSource,
   describeSubject,
   describeUnbroken,
@@ -14,6 +13,7 @@ import {
 import { elide, lineDiff } from './line-diff.js'
 import { breakPoint, quoteToken, scopeList } from './pretty-comparison.js'
 import { clip, visible } from './terminal.js'
+import { describeReuse } from './verdict.js'
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_CHARACTERS = 60_000

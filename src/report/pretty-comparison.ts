@@ -3,7 +3,6 @@ import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
 import {
   describePlace,
-  describeReuse,
   describeSource,
   describeSubject,
   describeUnbroken,
@@ -15,6 +14,7 @@ import {
 import { elide, lineDiff, type DiffLine } from './line-diff.js'
 import { HIDDEN_TOKEN } from './masking.js'
 import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from './terminal.js'
+import { describeReuse } from './verdict.js'
 
 /** How much of the line diff to show: for one section, and in all. */
 export interface Room {

@@ -114,7 +114,7 @@ export async function holdsJson(source: Source): Promise<boolean> {
   if (JSON_EXTENSION.test(source.file)) return true
   const value = /^\s*\{/.test(source.text) ? attempt([], () => new JsonFile(source).value) : undefined
   if (!isRecord(value)) return false
-  return 'formatVersion' in value || !!(await import('../providers/formats.js')).readRequest(value)
+  return 'formatVersion' in value || !!(await import('../providers/captured.js')).readRequest(value)
 }
 
 async function readJsonTarget(
@@ -127,7 +127,7 @@ async function readJsonTarget(
   if (isRecord(json.value) && 'formatVersion' in json.value) {
     return (await import('../captured/saved-build.js')).readSavedBuild(json, overrides, problems)
   }
-  const request = (await import('../providers/formats.js')).readRequest(json.value)
+  const request = (await import('../providers/captured.js')).readRequest(json.value)
   if (request) return (await import('../captured/request.js')).compileRequest(json, request, overrides)
   const message =
     'This JSON is neither a saved build nor the body of a provider request. ' +

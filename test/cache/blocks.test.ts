@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { renderPrompt, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
-import { readRequest } from '../../src/providers/formats.js'
+import { readRequest } from '../../src/providers/captured.js'
 
 const RUNS = { seed: 4, numRuns: 400 }
 const variables = {

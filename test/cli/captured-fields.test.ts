@@ -43,7 +43,7 @@ describe('names what else differs', () => {
   const withId = id =>
     JSON.stringify(anthropic({ messages: [user([{ type: 'x', id: 7 }])] })).replace(':7', `:${id}`)
   it.each([
-    ['tool_choice', anthropic(), anthropic({ tool_choice: { type: 'any' } })],
+    ['mcp_servers', anthropic(), anthropic({ mcp_servers: [{ name: 'a' }] })],
     ['messages[0].role', chat('system'), chat('developer')],
     ['config', gemini('a'), gemini('b')],
     ['messages[0].content[0].id', withId('1234567890123456789'), withId('1234567890123456790')],
@@ -89,7 +89,7 @@ it('compares an image without counting or printing its data', () => {
 
 it('says so when the later request has no marker', () => {
   const { cache, pretty } = diff(anthropic(), anthropic({ system: LONG }))
-  expect(cache).toEqual({ provider: 'anthropic', reusable: 0, upperBound: false, blocked: 'no-marker' })
+  expect(cache).toMatchObject({ verdict: 'miss', reusable: 0, atMost: 0, blocked: 'no-marker' })
   expect(pretty).toContain('the later request has no marker')
   const dir = project({ 'a.json': anthropic(), 'b.json': anthropic({ system: LONG }) })
   const gate = after => run(dir, ['diff', 'a.json', after, '--min-reused', '90']).status

@@ -105,7 +105,7 @@ describe('diff', () => {
       firstChange: null,
       tokens: { shared: report.tokens.before },
     })
-    expect(report.cache.alsoCached).toBe(report.tokens.before)
+    expect(report.cache.reusable).toBeGreaterThan(report.tokens.before)
     expect(report.pretty).toContain('only adds turns')
   })
 

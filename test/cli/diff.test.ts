@@ -40,7 +40,7 @@ describe('the first change', () => {
       variable: null,
       cause: 'text',
     })
-    expect(cache).toEqual({ provider: 'deepseek', reusable: tokens.shared, upperBound: true })
+    expect(cache).toMatchObject({ provider: 'deepseek', verdict: 'possible', reusable: 0, atLeast: 0 })
     expect([sections, changed, status]).toEqual([[{ name: 'style', change: 'edited' }], true, 0])
   })
 
@@ -119,11 +119,10 @@ describe('what the provider reuses', () => {
 
   it('runs to the last marker that survives and covers the minimum', () => {
     const dir = pair(files, { '2.md': 'User {{user}}. Be curt.' })
-    const { cache, tokens, standIns } = diff(dir, 'a', 'b', '--model', 'claude-opus-5')
+    const { cache, standIns } = diff(dir, 'a', 'b', '--model', 'claude-opus-5')
     const first = JSON.parse(run(dir, ['explain', 'b', '--json', '--model', 'claude-opus-5']).stdout)
       .sections[0]
-    expect(cache).toEqual({ provider: 'anthropic', reusable: first.marker.covers, upperBound: false })
-    expect(cache.reusable).toBeLessThan(tokens.shared)
+    expect(cache).toMatchObject({ provider: 'anthropic', verdict: 'hit', reusable: first.marker.covers })
     expect(standIns).toEqual([{ name: 'user', by: 'example' }])
     expect(diff(dir, 'a', 'b', '--model', 'claude-opus-4-5').cache).toMatchObject({
       reusable: 0,
@@ -135,7 +134,8 @@ describe('what the provider reuses', () => {
     const dir = pair(files, { '1.md': `${long} More.` })
     expect(diff(dir, 'a', 'b', '--model', 'claude-opus-5').cache.reusable).toBe(0)
     const { cache, tokens } = diff(dir, 'a', 'b', '--provider', 'vllm')
-    expect(cache.reusable).toBe(tokens.shared - (tokens.shared % 16))
+    expect(cache.reusable % 16).toBe(0)
+    expect(Math.abs(cache.reusable - tokens.shared)).toBeLessThan(16)
   })
 
   it('says when the model is unknown', () => {

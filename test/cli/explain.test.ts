@@ -35,8 +35,11 @@ it('shows the markers, and estimates the saving from the stated prices', () => {
   const { sections, tokens, cache, saving } = explain(dir, '--model', 'claude-opus-5')
   expect(sections.map(({ marker }) => !!marker)).toEqual([true, true, false])
   expect(cache.reusable).toBe(sections[1].marker.covers)
-  const cost = cache.reusable * (1.25 + 9 * 0.1) + (tokens.total - cache.reusable) * 10
-  expect(saving.fraction).toBeCloseTo(1 - cost / (10 * tokens.total))
+  // Opus 5 lists at $5 a million tokens.
+  const total = saving.dollars.uncached / 10 / 5e-6
+  expect(total).toBeGreaterThan(tokens.total)
+  const cost = cache.reusable * (1.25 + 9 * 0.1) + (total - cache.reusable) * 10
+  expect(saving.fraction).toBeCloseTo(1 - cost / (10 * total))
   expect(run(dir, ['explain', '--model', 'claude-opus-5']).stdout).toMatch(
     /Estimated saving: \d+%.*assumes 10 requests/,
   )

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { Conversation, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
-import { readRequest } from '../../src/providers/formats.js'
+import { readRequest } from '../../src/providers/captured.js'
 
 const tool = name => ({ name, parameters: { type: 'object' } })
 

@@ -9,7 +9,7 @@ import { generateText } from 'ai'
 import OpenAI from 'openai'
 import { describe, expect, it } from 'vitest'
 import { SystemPrompt, toRequest } from '@dsh-prompt/compiler'
-import { readRequest } from '../../src/providers/formats.js'
+import { readRequest } from '../../src/providers/captured.js'
 import { ROOT } from '../helpers.js'
 import { fakeApi } from './fake-api.js'
 

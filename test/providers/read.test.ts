@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { readRequest, writeRequest } from '../../src/providers/formats.js'
+import { readRequest } from '../../src/providers/captured.js'
+import { writeRequest } from '../../src/providers/formats.js'
 import { REQUEST_FORMATS } from '../../src/providers/types.js'
 
 const at = (body, path) => path.reduce((value, key) => value[key], body)
@@ -57,7 +58,7 @@ describe('a captured request', () => {
     ['openai', 'openai', { input: [{ type: 'message', role: 'system', content: 'Be brief.' }, hello] }],
     [
       'openai-chat',
-      undefined,
+      'unknown',
       { model: 'qwen3', messages: [{ role: 'system', content: 'Be brief.' }, hello] },
     ],
     [
@@ -75,7 +76,7 @@ describe('a captured request', () => {
       'bedrock',
       { system: [{ text: 'Be brief.' }], messages: [{ role: 'user', content: [{ text: 'Hello' }] }] },
     ],
-    ['ai-sdk', undefined, { instructions: 'Be brief.', prompt: 'Hello' }],
+    ['ai-sdk', 'anthropic', { instructions: 'Be brief.', prompt: 'Hello' }],
   ])('is read as %s for %s: %j', (format, provider, body) => {
     const read = readRequest(body)
     expect([read.format, read.provider]).toEqual([format, provider])

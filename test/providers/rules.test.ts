@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { behaviourOf } from '../../src/providers/behaviour.js'
 import { formatOptions, writeRequest } from '../../src/providers/formats.js'
 import { cacheRules, overrideProvider, toolNameProblem } from '../../src/providers/rules.js'
 
@@ -80,7 +81,7 @@ describe('cache rules', () => {
 
   it('give no markers or ttl to a provider that has none', () => {
     const rules = cacheRules({ provider: 'vllm', cache: { markers: true, ttl: '1h' } })
-    expect(rules).toMatchObject({ markers: false, ttl: undefined, reuse: { by: 'step', step: 16 } })
+    expect(rules).toMatchObject({ markers: false, ttl: undefined })
   })
 
   it.each([
@@ -109,21 +110,23 @@ describe('markers on Bedrock', () => {
     ['anthropic.claude-3-5-haiku-20241022-v1:0', true, true, 'markers'],
     [`${arn}:application-inference-profile/abc123`, true, true, 'markers'],
     ['us.amazon.nova-2-lite-v1:0', true, false, 'markers'],
-    ['anthropic.claude-3-haiku-20240307-v1:0', false, false, 'markers'],
-    ['anthropic.claude-3-5-sonnet-20240620-v1:0', false, false, 'markers'],
-    ['us.deepseek.r1-v1:0', false, false, 'markers'],
-    ['mistral.mistral-large-2407-v1:0', false, false, 'unpublished'],
-    ['nvidia.nemotron-super-3-120b', false, false, 'unpublished'],
-    [`${arn}:inference-profile/us.openai.gpt-oss-120b-1:0`, false, false, 'unpublished'],
-  ])('follow the maker of %s', (model, markers, toolMarker, by) => {
-    expect(cacheRules({ provider: 'bedrock', model })).toMatchObject({ markers, toolMarker, reuse: { by } })
+    ['anthropic.claude-3-haiku-20240307-v1:0', false, false, 'nothing'],
+    ['anthropic.claude-3-5-sonnet-20240620-v1:0', false, false, 'nothing'],
+    ['us.deepseek.r1-v1:0', false, false, 'nothing'],
+    ['mistral.mistral-large-2407-v1:0', false, false, 'prefix'],
+    ['nvidia.nemotron-super-3-120b', false, false, 'prefix'],
+    [`${arn}:inference-profile/us.openai.gpt-oss-120b-1:0`, false, false, 'prefix'],
+  ])('follow the maker of %s', (model, markers, toolMarker, stores) => {
+    const rules = cacheRules({ provider: 'bedrock', model })
+    expect(rules).toMatchObject({ markers, toolMarker })
+    expect(behaviourOf(rules).stores).toBe(stores)
   })
 
   it.each(['bedrock', 'ai-sdk'])('carry no ttl for Nova in the %s format', format => {
     const plan = { provider: 'bedrock', model: 'amazon.nova-pro-v1:0', tools: [], context: '' }
     const write = (ttl: string) => writeRequest(format, { ...plan, blocks: [{ text: 'A', marker: { ttl } }] })
     expect(JSON.stringify(write('5m'))).toContain('"cachePoint":{"type":"default"}')
-    expect(() => write('1h')).toThrow(/invalid-ttl.*Nova/)
+    expect(() => write('1h')).toThrow(/invalid-ttl.*nova/)
   })
 })
 

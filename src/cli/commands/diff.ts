@@ -30,32 +30,38 @@ function format(report: ComparisonReport, name: DiffFlags['format']): string {
 
 /** For each gate on a share of the earlier tokens: its flag, what it counts, and how to say so. */
 const GATES = [
-  { key: 'minShared', flag: 'min-shared', what: 'of its prefix', kept: ({ tokens }) => tokens.shared },
+  {
+    key: 'minShared',
+    flag: 'min-shared',
+    what: 'of its prefix',
+    share: ({ tokens }) => [tokens.shared, tokens.before],
+  },
   {
     key: 'minReused',
     flag: 'min-reused',
     what: "in the provider's cache",
-    kept: ({ reuse }) => reuse.alsoCached ?? reuse.reusable,
+    share: ({ reuse }) => [reuse.reusable, reuse.earlier],
   },
 ] as const satisfies {
   key: keyof DiffFlags
   flag: string
   what: string
-  kept(scope: ScopeComparison): number
+  share(scope: ScopeComparison): [kept: number, of: number]
 }[]
 
 function failedGates({ scopes }: ComparisonReport, flags: DiffFlags): Diagnostic[] {
-  return GATES.flatMap(({ key, flag, what, kept }) =>
+  return GATES.flatMap(({ key, flag, what, share }) =>
     scopes
       .filter(
         each =>
-          (each.changed || each.after?.request) && kept(each) * 100 < (flags[key] ?? 0) * each.tokens.before,
+          (each.changed || each.after?.request) && share(each)[0] * 100 < (flags[key] ?? 0) * share(each)[1],
       )
       .map(each => {
-        const { scope, tokens, change } = each
-        const percent = Math.floor((1000 * kept(each)) / tokens.before) / 10
-        const share = `${formatNumber(kept(each))} of ${formatNumber(tokens.before)} tokens (${percent}%)`
-        const message = `Scope "${scope}" keeps ${share} ${what}, under --${flag} ${flags[key]}.`
+        const { scope, change } = each
+        const [kept, of] = share(each)
+        const percent = Math.floor((1000 * kept) / of) / 10
+        const amount = `${formatNumber(kept)} of ${formatNumber(of)} tokens (${percent}%)`
+        const message = `Scope "${scope}" keeps ${amount} ${what}, under --${flag} ${flags[key]}.`
         const at = change?.side === 'after' ? change.at : undefined
         return { ...error(`below-${flag}`, message, at), frame: undefined }
       }),

@@ -1,6 +1,7 @@
 import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
 import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
+import { withPrices } from '../../providers/prices.js'
 import { cacheRules } from '../../providers/rules.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
@@ -33,7 +34,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   if (hasErrors(problems)) return
   problems.push(...unusedValues(flags, [target]))
 
-  const rules = cacheRules(target.options)
+  const rules = withPrices(cacheRules(target.options))
   const counter = await loadCounter(rules.tokenizer)
   const shared: Explanation['shared'] = []
   for (const scope of target.scopes.filter(name => name !== rendered.scope)) {
@@ -55,7 +56,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   }))
   const omissions = target.folder ? [...omissionsOf(rendered), ...skipped] : []
   const explanation = {
-    ...breakDown(rendered, rules, counter, outline),
+    ...breakDown(rendered, { rules, counter }, outline),
     path: target.path,
     rendered,
     rules,

@@ -1,0 +1,34 @@
+import { isRecord } from '../syntax/json.js'
+import type { Marker, Ttl } from './types.js'
+
+const TTLS: readonly unknown[] = ['5m', '30m', '1h', '12h'] satisfies Ttl[]
+
+/** The marker on a block, message or tool, in any format's spelling. */
+export function markerOn(value: unknown): Marker | undefined {
+  if (!isRecord(value)) return undefined
+  let found = value.cache_control ?? value.prompt_cache_breakpoint ?? value.cachePoint
+  if (isRecord(value.providerOptions)) {
+    for (const options of Object.values(value.providerOptions))
+      if (isRecord(options))
+        found ??= options.cacheControl ?? options.promptCacheBreakpoint ?? markerOn(options)
+  }
+  if (!isRecord(found)) return undefined
+  return TTLS.includes(found.ttl) ? { ttl: found.ttl as Ttl } : {}
+}
+
+/** Every marker in a history, including those inside tool results. */
+export function markersIn(value: unknown, found: Marker[] = []): Marker[] {
+  if (Array.isArray(value)) {
+    for (const item of value) markersIn(item, found)
+  } else if (isRecord(value)) {
+    const marker = markerOn(value)
+    if (marker) found.push(marker)
+    markersIn(value.content ?? value.output, found)
+  }
+  return found
+}
+
+/** Anthropic takes no marker on thinking, or on empty text. */
+export function takesMarker(block: unknown): boolean {
+  return isRecord(block) ? !/thinking|reasoning/.test(String(block.type)) && block.text !== '' : block !== ''
+}
