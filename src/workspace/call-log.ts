@@ -25,6 +25,6 @@ export async function refuseCallLog(source: Source): Promise<void> {
   if (!isLog) return
   // A lone call may be a request that can be read.
   const value = attempt([], () => new JsonFile(source).value)
-  if (!value || !(await import('../providers/formats.js')).readRequest(value))
+  if (!value || !(await import('../providers/captured.js')).readRequest(value))
     fail('call-log', 'This is a log of calls, not a prompt. Read it with "dsh-prompt replay".', file)
 }
