@@ -18,11 +18,21 @@ const CATEGORIES = `
   Uppercase_Letter Lowercase_Letter Titlecase_Letter Modifier_Letter Other_Letter
   Mark Number Punctuation Symbol Separator Other`.match(/\w+/g)
 
+// A safe cut follows a match of these: the split pattern ends a word there, whatever surrounds it.
+/** At the start of a line, unless it opens with white space or a slash, and before a space that follows a word. */
+const LINE_OR_SPACE = String.raw`\n(?=[^\s\x85/])|[^\s\x85](?= )`
+/** Claude's pattern splits a run of line breaks by what follows it, so the cut comes before the run. */
+const END_OF_WORD = String.raw`[^\s\x85](?=[ \n\r])`
+
+/** In JavaScript `\s` takes in U+FEFF and leaves out U+0085; in the originals it is the other way round. */
+const withUnicodeSpace = pattern =>
+  pattern.replaceAll('\\s', '\\p{White_Space}').replaceAll('\\S', '\\P{White_Space}')
+
 function openAi(name, pattern) {
   const lines = readFileSync(require.resolve(`gpt-tokenizer/data/${name}_base.tiktoken`), 'utf8')
   const tokens = []
   for (const [, base64, rank] of lines.matchAll(/(\S+) (\d+)/g)) tokens[rank] = Buffer.from(base64, 'base64')
-  return { tokens, patterns: [pattern] }
+  return { tokens, patterns: [pattern], safeCut: LINE_OR_SPACE }
 }
 
 function deepSeek() {
@@ -34,13 +44,18 @@ function deepSeek() {
   const tokens = []
   for (const [token, id] of Object.entries(model.vocab))
     tokens[id] = Buffer.from(special.has(id) ? [] : [...token].map(char => byteOf[char]))
-  // In JavaScript `\s` takes in U+FEFF and leaves out U+0085; in the original it is the other way round.
   const patterns = pre_tokenizer.pretokenizers
     .filter(step => step.type === 'Split')
-    .map(step =>
-      step.pattern.Regex.replaceAll('\\s', '\\p{White_Space}').replaceAll('\\S', '\\P{White_Space}'),
-    )
-  return { tokens, patterns }
+    .map(step => withUnicodeSpace(step.pattern.Regex))
+  return { tokens, patterns, safeCut: LINE_OR_SPACE }
+}
+
+function claude() {
+  const { decoder, pat_str } = require('ai-tokenizer/encoding/claude')
+  // Its first ids are special tokens, which the decoder leaves out.
+  const length = Number(Object.keys(decoder).at(-1)) + 1
+  const tokens = Array.from({ length }, (_, id) => Buffer.from(decoder[id] ?? []))
+  return { tokens, patterns: [withUnicodeSpace(pat_str)], safeCut: END_OF_WORD }
 }
 
 /** Groups the code points that `patterns` cannot tell apart, by Unicode 16, as the original tokenizers do. */
@@ -89,15 +104,16 @@ export async function writeTokenData() {
   // Where Node's Unicode is not 16, the library keeps the pattern with plain properties beside a corrected one.
   const plain = regex => (regex.nativeRegex ?? regex).source
   const tokenizers = {
+    claude: claude(),
     deepseek: deepSeek(),
     o200k: openAi('o200k', plain(regexes.O200K_TOKEN_SPLIT_REGEX)),
     cl100k: openAi('cl100k', plain(regexes.CL100K_TOKEN_SPLIT_REGEX)),
   }
   rmSync(OUT, { recursive: true, force: true })
   mkdirSync(OUT, { recursive: true })
-  for (const [name, { tokens, patterns }] of Object.entries(tokenizers)) {
+  for (const [name, { tokens, patterns, safeCut }] of Object.entries(tokenizers)) {
     writeFileSync(`${OUT}/${name}.ranks`, packRanks(tokens))
-    writeFileSync(`${OUT}/${name}.json`, JSON.stringify(splitRules(patterns)))
+    writeFileSync(`${OUT}/${name}.json`, JSON.stringify({ ...splitRules(patterns), safeCut }))
   }
   writeFileSync(stampFile, stamp)
 }

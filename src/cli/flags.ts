@@ -86,7 +86,7 @@ export function addInputFlags(command: Command, scopeDefault: string): Command {
     .option('--literal', 'take a .md file as a finished prompt')
     .addOption(new Option('--provider <name>', 'whose cache rules apply').choices(PROVIDERS))
     .option('--model <id>', 'picks the cache minimum, prices and markers', notEmpty)
-    .option('--tokenizer <name>', 'deepseek, o200k, cl100k or a tokenizer.json', notEmpty)
+    .option('--tokenizer <name>', 'deepseek, o200k, cl100k, claude or a tokenizer.json', notEmpty)
     .option('--max-tokens <n>', 'the budget for system prompt and tools', wholeNumber(1))
     .optionsGroup('Options:')
 }

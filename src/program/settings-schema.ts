@@ -41,7 +41,7 @@ export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.'
   provider: choice('Whose cache rules apply. Default: the maker of the model, else deepseek.', PROVIDERS),
   model: word("Picks that model's cache minimum, prices and marker support."),
   tokenizer: word(
-    'deepseek, o200k, cl100k, or the path of a tokenizer.json from this folder. Default: by provider.',
+    'deepseek, o200k, cl100k, claude, or the path of a tokenizer.json from this folder. Default: by provider.',
   ),
   cache: object("Overrides for the provider's cache rules.", {
     ttl: choice('How long the tools and the first block stay cached.', ['5m', '30m', '1h', '12h']),

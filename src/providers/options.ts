@@ -14,7 +14,7 @@ export const PROVIDERS = [
 /** Whose cache rules apply. `unknown` is for a model that nothing identifies. */
 export type ProviderName = (typeof PROVIDERS)[number]
 
-export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k']
+export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k', 'claude']
 
 /** Overrides for a provider's cache rules. Prices are multiples of the input price. */
 export interface CacheOptions {
@@ -36,7 +36,7 @@ export interface ProviderOptions {
   provider?: ProviderName
   /** Picks the cache minimum, prices and marker support, and goes into requests. */
   model?: string
-  /** `deepseek`, `o200k`, `cl100k`, or the path of a Hugging Face `tokenizer.json`. */
+  /** `deepseek`, `o200k`, `cl100k`, `claude`, or the path of a Hugging Face `tokenizer.json`. */
   tokenizer?: string
   cache?: CacheOptions
 }

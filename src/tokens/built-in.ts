@@ -16,9 +16,9 @@ function readData(file: string): Buffer {
 
 export function builtInTokenizer(name: string): Tokenizer {
   const ranks = new RankTable(readData(`${name}.ranks`))
-  const rules = JSON.parse(readData(`${name}.json`).toString()) as SplitRules
+  const rules = JSON.parse(readData(`${name}.json`).toString()) as SplitRules & { safeCut: string }
   const encoder = new Encoder(ranks, new Splitter(rules))
-  const incremental = new Incremental(text => encoder.encode(text))
+  const incremental = new Incremental(text => encoder.encode(text), rules.safeCut)
   return {
     runsOf: pieces => incremental.runsOf(pieces),
     startsOf({ ids }) {

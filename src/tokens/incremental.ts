@@ -1,12 +1,6 @@
 import type { Run } from './counter.js'
 import { Memo } from './memo.js'
 
-// The built-in split patterns end a word at these places whatever surrounds them: at the start of a line,
-// unless it opens with white space or a slash, and before a space that follows something else.
-const SAFE_CUT = String.raw`(?:\n(?=[^\s\x85/])|[^\s\x85](?= ))`
-const FIRST_CUT = new RegExp(SAFE_CUT)
-const LAST_CUT = new RegExp(`^[^]*${SAFE_CUT}`)
-
 /** V8 hashes a string of over 16,383 characters by its length alone, so keys stay well below that. */
 const MAX_PART = 8192
 const MIN_PART = 1024
@@ -40,13 +34,16 @@ export class Incremental {
   private readonly parts: Memo<Part | null>
   private readonly seams: Memo<Run>
 
-  constructor(encode: (text: string) => Uint32Array) {
+  /** `safeCut` is a pattern for a character that ends a word, whatever surrounds the match. */
+  constructor(encode: (text: string) => Uint32Array, safeCut: string) {
+    const firstCut = new RegExp(safeCut)
+    const lastCut = new RegExp(`^[^]*(?:${safeCut})`)
     const runOf = (text: string): Run => ({ text, ids: encode(text) })
     this.seams = new Memo(runOf)
     this.parts = new Memo(text => {
-      const first = text.search(FIRST_CUT) + 1
+      const first = text.search(firstCut) + 1
       if (first === 0) return null
-      const last = LAST_CUT.exec(text)![0].length
+      const last = lastCut.exec(text)![0].length
       return { head: text.slice(0, first), body: runOf(text.slice(first, last)), tail: text.slice(last) }
     })
   }

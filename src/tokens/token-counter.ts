@@ -12,7 +12,7 @@ export interface TokenDifference {
  * exactly that of tokenizing the joined text whole. Special-token spellings count as plain text.
  */
 export interface TokenCounter {
-  /** `deepseek`, `o200k`, `cl100k`, or the path that was given. */
+  /** A built-in name, or the path that was given. */
   readonly name: string
   count(pieces: readonly string[]): number
   /** The tokens that start in each piece. They add up to `count(pieces)`. */

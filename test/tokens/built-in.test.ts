@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import AiTokenizer from 'ai-tokenizer'
+import * as claude from 'ai-tokenizer/encoding/claude'
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { BUILT_IN_TOKENIZERS } from '../../src/providers/options.js'
@@ -134,9 +136,9 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
 
   test('the first difference carries the bytes of both tokens, or null past the end', () => {
     const bytes = text => new TextEncoder().encode(text)
-    expect(counter.firstDifference(['Be concise'], ['Be ', 'brief'])).toEqual({
+    expect(counter.firstDifference(['Be short'], ['Be ', 'brief'])).toEqual({
       index: 1,
-      before: bytes(' concise'),
+      before: bytes(' short'),
       after: bytes(' brief'),
     })
     expect(counter.firstDifference([], ['Be'])).toEqual({ index: 0, before: null, after: bytes('Be') })
@@ -148,6 +150,17 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
     pieces[0] = 'one two'
     expect(counter.count(pieces)).toBe(2)
   })
+})
+
+test('claude gives the ids of the library that its vocabulary comes from', () => {
+  const library = new AiTokenizer(claude)
+  const tokenizer = builtInTokenizer('claude')
+  const agrees = pieces => {
+    expect(tokenizer.runsOf(pieces).flatMap(run => [...run.ids])).toEqual(library.encode(pieces.join('')))
+  }
+  agrees([PROSE])
+  const fragments = FRAGMENTS.filter(fragment => !/[\x85\ufeff]/.test(fragment))
+  fc.assert(fc.property(fc.array(text(12, fragments)), agrees), { seed: 3, numRuns: 300 })
 })
 
 test.each(['a', ' ', '中'])('a 16 MiB run of "%s" is counted', async unit => {
@@ -165,7 +178,7 @@ describe('work saved', () => {
   /** How many characters each call of the result has tokenized. */
   function measured() {
     let characters = 0
-    const incremental = new Incremental(text => ((characters += text.length), new Uint32Array()))
+    const incremental = new Incremental(text => ((characters += text.length), new Uint32Array()), '\\S(?= )')
     const work = pieces => ((characters = 0), incremental.runsOf(pieces), characters)
     return { work, sweep: () => incremental.sweep() }
   }

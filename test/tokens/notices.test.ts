@@ -14,5 +14,6 @@ test('the notices credit the tokenizer data and every package with code in the b
       ...readFileSync(join(DIST, file), 'utf8').matchAll(/^\/\/ \S*node_modules\/((?:@[^/]+\/)?[^/]+)/gm),
     ])
   for (const name of new Set(bundled.map(match => match[1]))) expect(notices).toContain(`### ${name} `)
-  for (const holder of ['2022 OpenAI', '2023 DeepSeek', 'Unicode, Inc']) expect(notices).toContain(holder)
+  for (const holder of ['2022 OpenAI', '2023 DeepSeek', 'Coder Technologies', 'Unicode, Inc'])
+    expect(notices).toContain(holder)
 })

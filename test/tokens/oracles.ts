@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { get_encoding } from 'tiktoken'
+import * as claude from 'ai-tokenizer/encoding/claude'
+import { get_encoding, Tiktoken } from 'tiktoken'
 import { Tokenizer } from 'tokenizers'
 import { ROOT } from '../helpers.js'
 
@@ -12,10 +13,16 @@ export function native(file) {
   return async text => (await tokenizer.encode(text, null, { addSpecialTokens: false })).getIds()
 }
 
+/** ai-tokenizer's own encoder has JavaScript's idea of white space, and drops U+FEFF, so it cannot judge those. */
+function claudeInTiktoken() {
+  const line = ([id, token]) => `${Buffer.from(token).toString('base64')} ${id}`
+  return new Tiktoken(Object.entries(claude.decoder).map(line).join('\n'), {}, claude.pat_str)
+}
+
 /** An independent implementation of a built-in tokenizer: text to ids. */
 export function oracle(name) {
   if (name === 'deepseek') return native(JSON.parse(readFileSync(DEEPSEEK_FILE, 'utf8')))
-  const encoding = get_encoding(`${name}_base`)
+  const encoding = name === 'claude' ? claudeInTiktoken() : get_encoding(`${name}_base`)
   return async text => [...encoding.encode_ordinary(text)]
 }
 
