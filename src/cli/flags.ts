@@ -33,6 +33,7 @@ export interface OutputFlags {
   out?: string
   allScopes?: boolean
   outDir?: string
+  force?: boolean
   reporter: Reporter
 }
 
@@ -99,5 +100,6 @@ export function addOutputFlags(command: Command): Command {
     )
     .addOption(new Option('--all-scopes', 'write every scope, to --out-dir').conflicts('scope'))
     .option('--out-dir <dir>', 'write <scope>.txt or <scope>.json there', notEmpty)
+    .option('--force', 'replace an output file that was edited since the last build')
     .addOption(reporterOption('how to print problems'))
 }

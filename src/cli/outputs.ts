@@ -2,14 +2,12 @@ import { resolve } from 'node:path'
 import { checkRenderedSize } from '../evaluate/fill.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { textOf, type PartName } from '../evaluate/segment.js'
-import { displayPath } from '../host/reader.js'
 import { keySpan } from '../program/section.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { quoteList } from '../syntax/suggest.js'
 import type { Target } from '../workspace/target.js'
 import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
-import { valueFiles } from './inputs.js'
 import { setStatus } from './progress.js'
 
 /** What `build` writes for one scope. Without a path it goes to stdout. */
@@ -20,6 +18,10 @@ export interface Output {
 
 type Flags = InputFlags & OutputFlags
 const PARTS: Partial<Record<BuildFormat, PartName[]>> = { text: ['system'], context: ['context'] }
+
+export function writesFiles({ out, outDir }: OutputFlags): boolean {
+  return out !== undefined || outDir !== undefined
+}
 
 export function checkOutputFlags({ allScopes, out, outDir }: OutputFlags): void {
   if (out === '-') fail('usage', '--out takes a file. Without it, the build goes to stdout.')
@@ -99,22 +101,6 @@ function notices(
   return found
 }
 
-/** Refuses a path that an input lies at, or that the folder would read as one. */
-async function checkDestination(path: string, target: Target, flags: Flags): Promise<void> {
-  const { realLocation } = await import('../host/write-files.js')
-  const real = realLocation(path)
-  const inputs = [
-    resolve(target.path),
-    ...valueFiles(flags),
-    ...(flags.tokenizer ? [resolve(flags.tokenizer)] : []),
-  ]
-  if (!target.folder?.reads(real) && !inputs.some(input => realLocation(input) === real)) return
-  fail(
-    'usage',
-    `${displayPath(path)} is an input of this build, or would be read as one. Write somewhere else.`,
-  )
-}
-
 /** Builds the scopes that the flags ask for, from real values only. Use the result only if `problems` has no error. */
 export async function buildOutputs(target: Target, flags: Flags, problems: Diagnostic[]): Promise<Output[]> {
   const { format, out, outDir } = flags
@@ -129,7 +115,6 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
       const path = out
         ? resolve(out)
         : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)
-      if (path) await checkDestination(path, target, flags)
       if (hasErrors(problems)) continue
       note(problems, notices(rendered, target, flags))
       const text = await formatOutput({ ...rendered, options: provider }, format, problems)

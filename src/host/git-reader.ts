@@ -44,10 +44,10 @@ const ENVIRONMENT = {
   LC_ALL: 'C',
 }
 
-function runGit(
+export function runGit(
   top: string,
   args: string[],
-  input?: string,
+  input?: string | Buffer,
 ): { ok: boolean; stdout: Buffer; stderr: string } {
   const options = {
     cwd: top,

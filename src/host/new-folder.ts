@@ -13,7 +13,7 @@ import {
 import { dirname, join, resolve } from 'node:path'
 import { fail } from '../syntax/diagnostic.js'
 import { displayPath, pathError } from './reader.js'
-import { deferSignals, inherit, realLocation, temporaryBeside } from './write-files.js'
+import { deferSignals, inherit, realLocation, refuseGitFolder, temporaryBeside } from './write-files.js'
 
 type Files = ReadonlyMap<string, string>
 
@@ -82,6 +82,7 @@ function canBeSwapped(real: string, { dev }: Stats): boolean {
 
 /** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
 export function writeNewFolder(path: string, files: Files): void {
+  refuseGitFolder(resolve(path))
   deferSignals()
   try {
     const real = realLocation(resolve(path))

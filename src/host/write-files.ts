@@ -3,6 +3,7 @@ import {
   chmodSync,
   chownSync,
   constants,
+  existsSync,
   lstatSync,
   mkdirSync,
   readFileSync,
@@ -14,7 +15,8 @@ import {
   type Stats,
 } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { disk, pathError } from './reader.js'
+import { fail } from '../syntax/diagnostic.js'
+import { disk, displayPath, pathError } from './reader.js'
 
 export interface OutputFile {
   /** Absolute. */
@@ -40,6 +42,18 @@ export function realLocation(path: string): string {
   const real = join(folder, basename(path))
   const isLink = disk.resolve(folder)?.kind === 'directory' && lstatSync(real, { throwIfNoEntry: false })
   return isLink ? realLocation(resolve(folder, readlinkSync(real))) : real
+}
+
+/** Up to the top of its work tree, whether a path is `.git` or lies in a repository's data, under any name. */
+function isGitData(path: string): boolean {
+  const has = (name: string): boolean => existsSync(join(path, name))
+  if (basename(path).toLowerCase() === '.git' || ['HEAD', 'objects', 'refs'].every(has)) return true
+  return path !== dirname(path) && !has('.git') && isGitData(dirname(path))
+}
+
+export function refuseGitFolder(path: string): void {
+  if (isGitData(path) || isGitData(realLocation(path)))
+    fail('unwritable-path', `${displayPath(path)} is in git's own folder. Write somewhere else.`)
 }
 
 /** A hidden name in the same folder as `real`, from which a rename is atomic. */
@@ -69,9 +83,14 @@ function streamAt(path: string, existing: Stats | undefined): string | number | 
   return name ? (name === 'out' ? 1 : 2) : number === undefined ? undefined : Number(number)
 }
 
+/** Whether a regular file is there, which a write would replace and not add to. */
+export function isReplaceable(path: string): boolean {
+  return !DESCRIPTOR.test(path) && disk.resolve(path)?.kind === 'file'
+}
+
 /**
  * Writes the files that differ. All are staged beside their places before any is renamed into place, so a full
- * disk or a kill leaves none half-written.
+ * disk or a kill leaves none half-written. write-file-atomic and atomically both put a short write in place.
  */
 export function writeFiles(files: readonly OutputFile[]): void {
   const staged: { temporary: string; real: string }[] = []

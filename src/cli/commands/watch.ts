@@ -1,13 +1,6 @@
 import { resolve } from 'node:path'
 import { comparePrefix } from '../../cache/comparison.js'
-import {
-  diagnosticsOf,
-  fail,
-  hasErrors,
-  note,
-  PromptError,
-  type Diagnostic,
-} from '../../syntax/diagnostic.js'
+import { diagnosticsOf, fail, hasErrors, PromptError, type Diagnostic } from '../../syntax/diagnostic.js'
 import { BUILT_IN_TOKENIZERS } from '../../providers/options.js'
 import { SECTION_EXTENSION } from '../../host/listing.js'
 import { displayPath } from '../../host/reader.js'
@@ -21,8 +14,8 @@ import { driftLines, prettySave, saveHeading, type Save } from '../../report/pre
 import { finish, visible, wrap } from '../../report/terminal.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
-import { leftovers } from '../leftovers.js'
-import { buildOutputs, checkOutputFlags } from '../outputs.js'
+import { deliver } from '../deliver.js'
+import { buildOutputs, checkOutputFlags, writesFiles } from '../outputs.js'
 import { withProgress } from '../progress.js'
 import { unusedValues } from '../unused-values.js'
 import {
@@ -35,7 +28,7 @@ import {
   yardstickFor,
   type Version,
 } from '../versions.js'
-import { writeFiles, type OutputFile } from '../../host/write-files.js'
+import type { OutputFile } from '../../host/write-files.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string
@@ -83,14 +76,15 @@ class Session {
       const { target } = version
       const tokenizer = target && cacheRules(target.options).tokenizer
       if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer)) reader.track(resolve(tokenizer))
-      const toFiles = flags.out !== undefined || flags.outDir !== undefined
+      const toFiles = writesFiles(flags)
       const outputs =
         target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
       if (!target || hasErrors(problems)) throw new PromptError([])
 
       const report = await compareVersions(last ?? version, version)
-      writeFiles(outputs as OutputFile[])
-      if (flags.allScopes) note(problems, leftovers(outputs as OutputFile[]))
+      // A revision is read from git's objects, so only a path adds inputs.
+      const other = flags.against && isPath(flags.against) ? this.against?.target : undefined
+      deliver(outputs as OutputFile[], other ? [target, other] : [target], flags, problems)
       problems.push(...unusedValues(flags, [target]))
       this.#origin ??= version
       return { version, problems, report: { ...report, before: 'before this save' }, isFirstGood: !last }
@@ -201,7 +195,7 @@ class Session {
 
 export async function watch(path: string, flags: WatchFlags, problems: Diagnostic[]): Promise<void> {
   checkOutputFlags(flags)
-  if (flags.format !== 'text' && flags.out === undefined && flags.outDir === undefined) {
+  if (flags.format !== 'text' && !writesFiles(flags)) {
     fail('usage', '--format chooses what --out or --out-dir writes. For reports as JSON, use --json.')
   }
   const notices: Diagnostic[] = []

@@ -1,0 +1,27 @@
+import { basename, dirname, join } from 'node:path'
+import { attempt } from '../syntax/diagnostic.js'
+import { repositoryOf } from './boundary.js'
+import { runGit } from './git-reader.js'
+
+/** Whether the index, or a commit that a ref reaches, has this content for the file at the real path `path`. */
+export function gitHolds(path: string, content: Buffer): boolean {
+  const git = (args: string[], input?: Buffer): string =>
+    attempt([], () => runGit(dirname(path), args, input).stdout.toString().trim()) ?? ''
+  const withLf = Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')
+  const ids = new Set([content, withLf].map(bytes => git(['hash-object', '--stdin'], bytes)))
+  const file = ['--', basename(path)]
+  const isCommitted = (id: string): boolean =>
+    git(['log', '--all', '-1', '--format=%H', `--find-object=${id}`, ...file]) !== ''
+  if (ids.has('')) return false
+  return ids.has(git(['ls-files', '--stage', ...file]).split(' ')[1]!) || [...ids].some(isCommitted)
+}
+
+/** Every file of a revision, as an absolute path in the repository that holds `path`. */
+export function filesAt(revision: string, path: string): string[] {
+  const top = repositoryOf(path)!
+  const names = runGit(top, ['ls-tree', '-r', '-z', '--name-only', `${revision}^{tree}`]).stdout.toString()
+  return names
+    .split('\0')
+    .slice(0, -1)
+    .map(name => join(top, name))
+}
