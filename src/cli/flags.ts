@@ -103,3 +103,28 @@ export function addOutputFlags(command: Command): Command {
     .option('--force', 'replace an output file that was edited since the last build')
     .addOption(reporterOption('how to print problems'))
 }
+
+/** Left to itself, commander keeps the last value of a flag that is given twice. */
+export function refuseContradictions(command: Command): void {
+  const given = new Map<string, unknown>()
+  for (const option of command.options.filter(({ required }) => required)) {
+    const key = option.attributeName()
+    command.on(`option:${option.name()}`, () => {
+      const value: unknown = command.getOptionValue(key)
+      if (given.has(key) && given.get(key) !== value && !Array.isArray(value))
+        command.error(`error: option '${option.flags}' takes one value, but is given two that differ`)
+      given.set(key, value)
+    })
+  }
+}
+
+/** Adds `--json`, as short for `--<key> json`. */
+export function addJsonFlag(command: Command, key: string): Command {
+  return command
+    .addOption(new Option('--json', `the same as --${key} json`).implies({ [key]: 'json' }))
+    .hook('preAction', () => {
+      const { json, [key]: value } = command.opts()
+      if (json && value !== 'json')
+        command.error(`error: option '--json' cannot be used with '--${key} ${value}'`)
+    })
+}

@@ -2,10 +2,12 @@ import { Command, Option } from 'commander'
 import { VERSION } from '../syntax/version.js'
 import {
   addInputFlags,
+  addJsonFlag,
   addOutputFlags,
   collect,
   notEmpty,
   percent,
+  refuseContradictions,
   reporterOption,
   wholeNumber,
 } from './flags.js'
@@ -44,7 +46,7 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
     run(async problems => (await import('./commands/build.js')).build(path, flags, problems), flags.reporter),
   )
 
-addInputFlags(program.command('diff'), 'all')
+addInputFlags(addJsonFlag(program.command('diff'), 'format'), 'all')
   .description('show what changed, and where the prefix cache breaks')
   .argument('[before]', 'a target, or a git revision of AFTER (default: HEAD)')
   .argument('[after]', `${TARGET} (default: prompts)`)
@@ -55,10 +57,10 @@ addInputFlags(program.command('diff'), 'all')
       .choices(['pretty', 'markdown', 'json'])
       .default('pretty'),
   )
-  .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
   .option('--exit-code', 'fail if the output changed')
   .option('--min-shared <percent>', 'fail if a scope keeps less of its prefix', percent)
   .option('--min-reused <percent>', 'fail if the provider reuses less of a changed scope', percent)
+  .option('--allow-broken-base', 'let the gates pass when BEFORE cannot be compared with')
   .addHelpText(
     'after',
     examples(
@@ -94,11 +96,10 @@ addInputFlags(program.command('explain'), 'global')
     run(async problems => (await import('./commands/explain.js')).explain(path, flags, problems)),
   )
 
-addInputFlags(program.command('lint'), 'all')
+addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
   .description('check for errors, leaked secrets and faults that defeat the cache')
   .argument('[targets...]', TARGET, ['prompts'])
   .addOption(reporterOption('how to print findings'))
-  .addOption(new Option('--json', 'the same as --reporter json').implies({ reporter: 'json' }))
   .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
   .addHelpText(
     'after',
@@ -127,6 +128,8 @@ program
   .action((path, flags) =>
     run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
   )
+
+program.hook('preSubcommand', (_, command) => refuseContradictions(command))
 
 // All output has been awaited. A natural exit would first finish garbage collection that nothing needs.
 program.hook('postAction', (_, command) => {

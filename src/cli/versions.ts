@@ -1,14 +1,12 @@
-import { resolve } from 'node:path'
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
 import type { Rendered } from '../evaluate/rendered.js'
-import { disk, displayPath, type Reader } from '../host/reader.js'
 import type { VariableDeclaration } from '../program/options.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
 import { cacheRules } from '../providers/rules.js'
 import type { ComparisonReport } from '../report/comparison.js'
 import { Masks } from '../report/masking.js'
-import { diagnosticsOf, fail, hasErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
 import { loadCounter } from '../tokens/load.js'
 import type { Target } from '../workspace/target.js'
@@ -23,11 +21,8 @@ export interface Version {
   target?: Target
   scopes: Map<string, Rendered>
   base?: ComparisonReport['base']
-}
-
-/** Whether an argument that could also be a git revision names something on disk, which wins. */
-export function isPath(argument: string): boolean {
-  return argument !== '' && disk.resolve(resolve(argument)) !== undefined
+  /** The base has a prompt, or may have, that there is no comparing with. */
+  isUnknown?: boolean
 }
 
 /** Compiles every scope, or just the flags' scope if the target has it. Errors go to `problems`. */
@@ -55,41 +50,6 @@ export async function loadVersion(
     problems.push(...diagnosticsOf(thrown))
   }
   return version
-}
-
-/** `path` as it was at a git revision. A base that is absent or broken is reported, and is no error. */
-export async function loadRevision(
-  revision: string,
-  path: string,
-  flags: InputFlags,
-  problems: Diagnostic[],
-): Promise<Version> {
-  const { openRevision } = await import('../host/git-reader.js')
-  const reader = openRevision(revision, resolve(path))
-  const unusable = (base: Version['base'], message: string): Version => {
-    problems.push(warning(`base-${base}`, `${message} Any gate is skipped.`))
-    return { label: revision, scopes: new Map(), base }
-  }
-  if (!reader?.resolve(resolve(path))) {
-    // A link that git does not track may lead to a folder that it does.
-    const real = disk.resolve(resolve(path))?.path
-    if (reader && real && reader.resolve(real))
-      return loadRevision(revision, displayPath(real), flags, problems)
-    return unusable('absent', `${path} is not in ${revision}, so all of it is new.`)
-  }
-
-  // A values file that the revision tracks is part of that version; any other serves both.
-  const values: Pick<Reader, 'read'> = { read: file => (reader.tracks(file) ? reader : disk).read(file) }
-  const found: Diagnostic[] = []
-  const version = await loadVersion(path, flags, found, { target: reader, values })
-  const fatal = found.find(({ code }) => code === 'unknown-revision' || code === 'usage')
-  if (fatal) fail(fatal.code, fatal.message)
-  const first = found.find(({ severity }) => severity === 'error')
-  if (!first) return { ...version, label: revision }
-  if (first.code === 'empty-folder')
-    return unusable('absent', `${path} has no prompt in ${revision}, so all of it is new.`)
-  const where = first.file ? ` at ${first.file}:${first.line}` : ''
-  return unusable('broken', `${path} does not build in ${revision} (${first.code}${where}).`)
 }
 
 /** `before` with the examples that `after` declares. An example is never built, so editing one changes nothing. */

@@ -266,15 +266,17 @@ describe('git revisions', () => {
     })
   })
 
-  it('reports a base that is absent or broken, and skips the gate', () => {
+  it('reports a base that is absent or broken, and fails a gate that cannot judge', () => {
     const dir = project({ 'x.txt': '' })
     commit(dir)
     write(dir, { 'prompts/1.md': '{{typo}}' })
     commit(dir)
     write(dir, { 'prompts/1.md': 'Fine' })
-    expect(diff(dir, 'HEAD~1', '--exit-code')).toMatchObject({ status: 0, base: 'absent', changed: true })
-    expect(diff(dir, 'HEAD', '--exit-code', '--min-shared', '99')).toMatchObject({
-      status: 0,
+    expect(diff(dir, 'HEAD~1', '--exit-code')).toMatchObject({ status: 1, base: 'absent', changed: true })
+    expect(diff(dir, 'HEAD~1', '--min-shared', '99').status).toBe(0)
+    expect(diff(dir, 'HEAD', '--exit-code', '--allow-broken-base').status).toBe(0)
+    expect(diff(dir, 'HEAD', '--min-shared', '99')).toMatchObject({
+      status: 1,
       base: 'broken',
       stderr: expect.stringContaining('unknown-variable at prompts/1.md:1'),
     })

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs'
+import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { commit, git, project, run, write } from '../helpers.js'
@@ -61,7 +61,7 @@ it('fails, and does not skip the gate, when the base is there but cannot be read
 it('takes a base whose submodule has since been removed as broken', () => {
   const dir = withSubmodule({ 'prompts/a.md': 'A' }, 'prompts/lib', { 'b.md': 'B' })
   git(dir, 'rm', 'prompts/lib')
-  expect(gate(dir)).toMatchObject({ status: 0, stderr: expect.stringContaining('base-broken') })
+  expect(gate(dir)).toMatchObject({ status: 1, stderr: expect.stringContaining('base-broken') })
 })
 
 it('gives a partial clone the command that brings the files', () => {
@@ -115,4 +115,25 @@ it('fails --min-reused where the text is shared but no marker survives', () => {
   expect(status('--provider', 'anthropic', '--min-shared', '90')).toBe(0)
   expect(status('--provider', 'anthropic', '--min-reused', '90')).toBe(1)
   expect(status('--provider', 'llama.cpp', '--min-reused', '90')).toBe(0)
+})
+
+it('follows a folder that was renamed, and fails where it cannot tell', () => {
+  const dir = repository({ 'agent/a.md': `{{x}} ${LONG}`, 'agent/_v.json': { x: 'One' } })
+  const shared = (...more) =>
+    run(dir, ['diff', 'HEAD', 'bot', '--vars', 'bot/_v.json', '--min-shared', '50', ...more])
+  renameSync(join(dir, 'agent'), join(dir, 'bot'))
+  expect(shared()).toMatchObject({ status: 0, stderr: expect.stringContaining('base-moved') })
+  write(dir, { 'bot/_v.json': { x: 'Two' } })
+  expect(shared()).toMatchObject({ status: 1, stderr: expect.stringContaining('below-min-shared') })
+  renameSync(join(dir, 'bot/a.md'), join(dir, 'bot/b.md'))
+  expect(shared()).toMatchObject({ status: 1, stderr: expect.stringContaining('gate-undecided') })
+  expect(shared('--allow-broken-base').status).toBe(0)
+})
+
+it('refuses two values for a flag that takes one', () => {
+  const dir = project({ 'prompts/a.md': '{{x}}' })
+  const status = line => run(dir, line.split(' ')).status
+  expect(status('build --scope a --scope global')).toBe(2)
+  expect(status('lint --json --reporter sarif')).toBe(2)
+  expect(status('build --scope global --scope global --var x=1 --var x=2')).toBe(0)
 })

@@ -9,14 +9,16 @@ import { prettyComparison } from '../../report/pretty-comparison.js'
 import { finish } from '../../report/terminal.js'
 import type { InputFlags } from '../flags.js'
 import { print, styleOf } from '../io.js'
+import { isPath, loadRevision } from '../revision.js'
 import { unusedValues } from '../unused-values.js'
-import { checkScope, compareVersions, isPath, loadRevision, loadVersion } from '../versions.js'
+import { checkScope, compareVersions, loadVersion } from '../versions.js'
 
 export interface DiffFlags extends InputFlags {
   beforeVars?: string[]
   beforeScope?: string
   format: 'pretty' | 'markdown' | 'json'
   exitCode?: boolean
+  allowBrokenBase?: boolean
   minShared?: number
   minReused?: number
 }
@@ -74,7 +76,8 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
   // Other values, or another scope, are a BEFORE in themselves: the same target, seen differently.
   const varies = flags.beforeVars !== undefined || flags.beforeScope !== undefined
   const given = (loneIsAfter ? undefined : args[0]) ?? (varies ? afterPath : undefined)
-  if (given === undefined && (flags.exitCode || GATES.some(({ key }) => flags[key] !== undefined))) {
+  const isGated = flags.exitCode || GATES.some(({ key }) => flags[key] !== undefined)
+  if (given === undefined && isGated) {
     fail(
       'usage',
       'A gate needs an explicit BEFORE, as in "diff origin/main", or a fresh checkout would always pass.',
@@ -104,7 +107,11 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
 
   // Set before printing, so that a reader that stops early cannot turn a failure into a pass.
   const failures = report.base ? [] : failedGates(report, flags)
-  const differs = flags.exitCode && !report.base && report.scopes.some(({ changed }) => changed)
+  if (isGated && before.isUnknown && !flags.allowBrokenBase) {
+    const cure = 'If this change repairs the base, or adds a new prompt, pass --allow-broken-base.'
+    failures.push(error('gate-undecided', `The gate has nothing in ${before.label} to judge by. ${cure}`))
+  }
+  const differs = flags.exitCode && report.scopes.some(({ changed }) => changed)
   if (differs || failures.length > 0) process.exitCode = 1
   problems.push(...failures)
   await print('stdout', format(report, flags.format))

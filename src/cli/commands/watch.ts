@@ -17,12 +17,11 @@ import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
 import { deliver } from '../deliver.js'
 import { buildOutputs, checkOutputFlags, writesFiles } from '../outputs.js'
 import { withProgress } from '../progress.js'
+import { isPath, loadRevision } from '../revision.js'
 import { unusedValues } from '../unused-values.js'
 import {
   checkScope,
   compareVersions,
-  isPath,
-  loadRevision,
   loadVersion,
   pairScopes,
   yardstickFor,
