@@ -8,7 +8,7 @@ import { writeNotices } from './notices.js'
 import { writePriceData } from './price-data.js'
 import { writeRuleIndex } from './rule-index.js'
 import { writeSettingsSchema } from './settings-schema.js'
-import { writeTokenData } from './token-data.js'
+import { vocabulariesFromDisk, writeTokenData } from './token-data.js'
 
 writeRuleIndex()
 const validator = await writeSettingsSchema()
@@ -48,11 +48,10 @@ const library = await build({
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
+  external: [...common.external, '#vocabularies'],
   format: 'esm',
   // Bundled CommonJS packages call `require` for Node's own modules.
-  banner: {
-    js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);",
-  },
+  banner: { js: 'const require = id => process.getBuiltinModule(id);' },
 })
 
 // Names stay, for stack traces.
@@ -69,7 +68,6 @@ const commonJs = {
 const APART = {
   '@huggingface/tokenizers': 'hugging-face',
   '@secretlint/secretlint-rule-preset-recommend': 'secretlint',
-  'gpt-tokenizer/BytePairEncodingCore': 'byte-pairs',
   'markdown-it': 'markdown-it',
   chokidar: 'chokidar',
 }
@@ -99,7 +97,7 @@ const cli = await build({
   define: { ...common.define, 'import.meta.url': '__filename' },
   banner: { js: '(function (require, __filename) {' },
   footer: { js: '})' },
-  plugins: [...common.plugins, keptApart],
+  plugins: [...common.plugins, keptApart, vocabulariesFromDisk],
 })
 await writeTokenData()
 writePriceData()

@@ -43,7 +43,9 @@ ${mit('Copyright (c) 2022 OpenAI, Shantanu Jain')}
 This is the vocabulary of [DeepSeek-V3](https://github.com/deepseek-ai/DeepSeek-V3), without its added tokens. Another
 DeepSeek model may use a different one. DeepSeek puts that repository's code under the MIT licence below, and the use of
 the V3 models under its [Model License](https://github.com/deepseek-ai/DeepSeek-V3/blob/main/LICENSE-MODEL), which
-allows commercial use and restricts some uses.
+allows commercial use and restricts some uses. For the tokenizers of the later V4 models, DeepSeek's
+[deepseek-recipe](https://github.com/deepseek-ai/deepseek-recipe/blob/57b9c842429d850b03b5fdbe3fed266c13cc7f2b/static/tokenizers/README.md)
+gives the MIT licence, with the same copyright line. That page does not mention V3's.
 
 ${mit('Copyright (c) 2023 DeepSeek')}
 

@@ -2,8 +2,9 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
 import { ByteLevelDecoder } from '@huggingface/tokenizers'
-import { transform } from 'esbuild'
+import { build, transform } from 'esbuild'
 
 const require = createRequire(import.meta.url)
 
@@ -73,6 +74,8 @@ function groupCharacters(patterns) {
       standIns[code] = groups.get(key).standIn
     }
   }
+  // A lone surrogate is sent as U+FFFD.
+  standIns.fill(standIns[0xfffd], 0xd800, 0xe000)
   return { standIns, samples: [...ASCII, ...[...groups.values()].map(group => group.sample)] }
 }
 
@@ -86,12 +89,12 @@ function splitRules(patterns) {
   }
   const ranges = []
   standIns.forEach(
-    (standIn, code) => code > 0 && standIn !== standIns[code - 1] && ranges.push([code, standIn]),
+    (standIn, code) => code > 0 && standIn !== standIns[code - 1] && ranges.push(code * 256 + standIn),
   )
   return { patterns: patterns.map(pattern => pattern.replace(CHARACTER_SET, overStandIns)), ranges }
 }
 
-export async function writeTokenData() {
+async function writeVocabularies() {
   const stamp = INPUTS.reduce((hash, path) => hash.update(readFileSync(path)), createHash('sha256')).digest(
     'hex',
   )
@@ -112,8 +115,54 @@ export async function writeTokenData() {
   rmSync(OUT, { recursive: true, force: true })
   mkdirSync(OUT, { recursive: true })
   for (const [name, { tokens, patterns, safeCut }] of Object.entries(tokenizers)) {
-    writeFileSync(`${OUT}/${name}.ranks`, packRanks(tokens))
+    const ranks = packRanks(tokens.map(token => token.toString('latin1')))
     writeFileSync(`${OUT}/${name}.json`, JSON.stringify({ ...splitRules(patterns), safeCut }))
+    writeFileSync(
+      `${OUT}/${name}.cjs`,
+      `module.exports = { rules: require('./${name}.json'), ranks: new TextEncoder().encode("${ranks}") }\n`,
+    )
+    writeEntry(name)
   }
+  // `require` is the one way to load on demand that is synchronous, and that bundlers follow.
+  const cases = Object.keys(tokenizers).map(
+    name => `  if (name === '${name}') return require('./${name}.cjs')\n`,
+  )
+  writeFileSync(`${OUT}/all.cjs`, `exports.vocabularyOf = name => {\n${cases.join('')}}\n`)
+  // So a bundle that cannot reach `vocabularyOf` leaves the vocabularies out.
+  writeFileSync(`${OUT}/package.json`, JSON.stringify({ type: 'module', sideEffects: false }))
   writeFileSync(stampFile, stamp)
+}
+
+/** `@dsh-prompt/compiler/tokenizers/<name>`, which reaches one vocabulary and no Node module. */
+function writeEntry(name) {
+  writeFileSync(
+    `${OUT}/${name}.js`,
+    `import vocabulary from './${name}.cjs'
+import { counterOver } from '../chunks/vocabulary.js'
+export const tokenizer = /* @__PURE__ */ counterOver('${name}', vocabulary)\n`,
+  )
+  writeFileSync(
+    `${OUT}/${name}.d.ts`,
+    `import type { TokenCounter } from '../types/tokens/token-counter.js'
+export declare const tokenizer: TokenCounter\n`,
+  )
+}
+
+export async function writeTokenData() {
+  await writeVocabularies()
+  const outfile = 'dist/chunks/vocabulary.js'
+  await build({
+    entryPoints: ['src/tokens/vocabulary.ts'],
+    outfile,
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+  })
+}
+
+/** For the CLI, which no one bundles again: reading a vocabulary is quicker than compiling it. */
+export const vocabulariesFromDisk = {
+  name: 'vocabularies from disk',
+  setup: bundler =>
+    bundler.onResolve({ filter: /^#vocabularies$/ }, () => ({ path: resolve('src/host/vocabularies.ts') })),
 }

@@ -1,16 +1,17 @@
+import { utf8 } from './bytes.js'
 import type { TokenCounter, TokenDifference } from './token-counter.js'
 
-/** A stretch of text that begins and ends between tokens. */
-export interface Run {
+/** Text that begins and ends between tokens. */
+export interface Stretch {
   readonly text: string
   readonly ids: Uint32Array
 }
 
 export interface Tokenizer {
-  /** Runs that join to the same text as `pieces`, with the tokens of that text taken whole. */
-  runsOf(pieces: readonly string[]): Run[]
-  /** The UTF-8 offset in the run at which each of its tokens starts. */
-  startsOf(run: Run): number[]
+  /** Stretches that join to the same text as `pieces`, with the tokens of that text taken whole. */
+  stretchesOf(pieces: readonly string[]): Stretch[]
+  /** The UTF-8 offset in the stretch at which each of its tokens starts. */
+  startsOf(stretch: Stretch): number[]
   bytesOf(id: number): Uint8Array
   sweep?(): void
 }
@@ -18,17 +19,17 @@ export interface Tokenizer {
 /** A report asks several questions about the same few texts. */
 const RECENT_TEXTS = 6
 
-/** A position among the tokens of some runs. */
+/** A position among the tokens of some stretches. */
 class Cursor {
-  private run = 0
+  private stretch = 0
   private token = 0
 
-  constructor(private readonly runs: readonly Run[]) {}
+  constructor(private readonly stretches: readonly Stretch[]) {}
 
-  /** The tokens left in the current run, or undefined at the end of the text. */
+  /** The tokens left in the current stretch, or undefined at the end of the text. */
   rest(): Uint32Array | undefined {
-    for (; this.token === this.runs[this.run]?.ids.length; this.token = 0) this.run++
-    const ids = this.runs[this.run]?.ids
+    for (; this.token === this.stretches[this.stretch]?.ids.length; this.token = 0) this.stretch++
+    const ids = this.stretches[this.stretch]?.ids
     return this.token === 0 ? ids : ids?.subarray(this.token)
   }
 
@@ -45,7 +46,7 @@ function sharedLength(a: Uint32Array, b: Uint32Array): number {
 }
 
 export class Counter implements TokenCounter {
-  private recent: { pieces: readonly string[]; runs: Run[] }[] = []
+  private recent: { pieces: readonly string[]; stretches: Stretch[] }[] = []
 
   constructor(
     readonly name: string,
@@ -53,30 +54,32 @@ export class Counter implements TokenCounter {
   ) {}
 
   count(pieces: readonly string[]): number {
-    return this.runsOf(pieces).reduce((total, run) => total + run.ids.length, 0)
+    return this.stretchesOf(pieces).reduce((total, stretch) => total + stretch.ids.length, 0)
   }
 
   countEach(pieces: readonly string[]): number[] {
     const counts = pieces.map(() => 0)
-    let piece = -1
-    let pieceEnd = 0
-    const pieceAt = (byte: number): number => {
-      while (byte >= pieceEnd && piece < pieces.length - 1) pieceEnd += Buffer.byteLength(pieces[++piece]!)
-      return piece
-    }
-    let offset = 0
-    for (const run of this.runsOf(pieces)) {
-      const end = offset + Buffer.byteLength(run.text)
-      if (end <= pieceEnd) counts[piece]! += run.ids.length
-      else for (const start of this.tokenizer.startsOf(run)) counts[pieceAt(offset + start)]!++
-      offset = end
+    let piece = 0
+    /** Where the piece ends, in characters from the start of the stretch. */
+    let pieceEnd = pieces[0]?.length ?? 0
+    for (const stretch of this.stretchesOf(pieces)) {
+      const { text, ids } = stretch
+      const starts = pieceEnd < text.length ? this.tokenizer.startsOf(stretch) : []
+      let token = 0
+      for (let from = 0, bytes = 0; pieceEnd < text.length; pieceEnd += pieces[++piece]!.length) {
+        bytes += utf8(text.slice(from, pieceEnd)).length
+        from = pieceEnd
+        for (; token < ids.length && starts[token]! < bytes; token++) counts[piece]!++
+      }
+      counts[piece]! += ids.length - token
+      pieceEnd -= text.length
     }
     return counts
   }
 
   firstDifference(before: readonly string[], after: readonly string[]): TokenDifference {
-    const left = new Cursor(this.runsOf(before))
-    const right = new Cursor(this.runsOf(after))
+    const left = new Cursor(this.stretchesOf(before))
+    const right = new Cursor(this.stretchesOf(after))
     for (let index = 0; ;) {
       const a = left.rest()
       const b = right.rest()
@@ -99,11 +102,11 @@ export class Counter implements TokenCounter {
     return ids ? this.tokenizer.bytesOf(ids[0]!) : null
   }
 
-  private runsOf(pieces: readonly string[]): Run[] {
+  private stretchesOf(pieces: readonly string[]): Stretch[] {
     const text = this.recent.find(
       known => known.pieces.length === pieces.length && known.pieces.every((piece, i) => piece === pieces[i]),
-    ) ?? { pieces: [...pieces], runs: this.tokenizer.runsOf(pieces) }
+    ) ?? { pieces: [...pieces], stretches: this.tokenizer.stretchesOf(pieces) }
     this.recent = [text, ...this.recent.filter(known => known !== text)].slice(0, RECENT_TEXTS)
-    return text.runs
+    return text.stretches
   }
 }

@@ -1,69 +1,96 @@
-import { BytePairEncodingCore } from 'gpt-tokenizer/BytePairEncodingCore'
-import { Memo } from './memo.js'
-import type { RankTable } from './rank-table.js'
+import { utf8, type Bytes } from './bytes.js'
+import { detached, Memo } from './memo.js'
+import { NO_RANK, type RankTable } from './rank-table.js'
 import type { Splitter } from './splitter.js'
 
-/** A longer word is merged this many bytes at a time. */
-const WINDOW = 1024
+/** Merging takes quadratic time, so a longer word is merged this many bytes at a time. */
+const WINDOW = 256
+const MAX_WORDS = 65_536
 
-/** Private in the library's types. It is bundled, so the version that the tests ran on is the one shipped. */
-interface Merger {
-  getBpeRankFromBytes(bytes: Uint8Array): number | undefined
-  bytePairMerge(bytes: Uint8Array): number[]
-}
-
-/** The library's merge, reading `ranks`: filling its own map would take longer than a whole `diff`. */
-function mergerOver(ranks: RankTable): Merger {
-  const core = new BytePairEncodingCore({ bytePairRankDecoder: [], tokenSplitRegex: /$^/g })
-  const merger = core as unknown as Merger
-  merger.getBpeRankFromBytes = bytes => ranks.rankOf(bytes, 0, bytes.length)
-  return merger
+/** Byte-pair encoding: joins the neighbours that make the lowest rank, leftmost first, until none make a token. */
+function merge(ranks: RankTable, bytes: Bytes): number[] {
+  const { length } = bytes
+  // By the byte at which a part starts: where it ends, and its rank once joined with the next part.
+  const ends: number[] = []
+  const joined: number[] = []
+  for (let at = 0; at < length; at++) {
+    ends.push(at + 1)
+    joined.push(at + 1 < length ? ranks.rankOf(bytes, at, at + 2) : NO_RANK)
+  }
+  for (;;) {
+    let lowest = NO_RANK
+    let best = 0
+    let before = -1
+    for (let at = 0, previous = -1; at < length; previous = at, at = ends[at]!) {
+      if (joined[at]! >= lowest) continue
+      lowest = joined[at]!
+      best = at
+      before = previous
+    }
+    if (lowest === NO_RANK) break
+    const end = (ends[best] = ends[ends[best]!]!)
+    joined[best] = end < length ? ranks.rankOf(bytes, best, ends[end]!) : NO_RANK
+    if (before >= 0) joined[before] = ranks.rankOf(bytes, before, end)
+  }
+  const ids: number[] = []
+  for (let at = 0; at < length; at = ends[at]!) ids.push(ranks.rankOf(bytes, at, ends[at]!))
+  return ids
 }
 
 /** Text to token ids. A lone surrogate counts as U+FFFD, as it does once sent as UTF-8. */
 export class Encoder {
-  /** Keyed by the bytes, read as Latin-1. */
-  private readonly merged: Memo<number[]>
+  private readonly words = new Map<string, number | number[]>()
+  private readonly windows = new Memo(bytes => merge(this.ranks, bytes))
 
   constructor(
     private readonly ranks: RankTable,
     private readonly splitter: Splitter,
-  ) {
-    const merger = mergerOver(ranks)
-    this.merged = new Memo(key => merger.bytePairMerge(new Uint8Array(Buffer.from(key, 'latin1'))))
-  }
+  ) {}
 
   encode(text: string): Uint32Array {
-    const bytes = Buffer.from(text)
     const ids: number[] = []
-    let start = 0
-    for (const end of this.splitter.wordEnds(bytes)) {
-      const rank = this.ranks.rankOf(bytes, start, end)
-      if (rank === undefined) this.appendWord(ids, bytes, start, end)
-      else ids.push(rank)
-      start = end
-    }
+    if (text) this.splitter.split(text, words => this.append(ids, words))
     return new Uint32Array(ids)
+  }
+
+  private append(ids: number[], words: readonly string[]): void {
+    // Indexed loops: a short run ends before V8 has optimised this, and until then iterators are slow.
+    for (let index = 0; index < words.length; index++) {
+      const tokens = this.words.get(words[index]!) ?? this.learn(words[index]!)
+      if (typeof tokens === 'number') ids.push(tokens)
+      else for (let token = 0; token < tokens.length; token++) ids.push(tokens[token]!)
+    }
+  }
+
+  private learn(word: string): number | number[] {
+    const bytes = utf8(word)
+    const rank = this.ranks.rankOf(bytes, 0, bytes.length)
+    if (rank === NO_RANK && bytes.length > WINDOW) return this.mergeLong(bytes)
+    const tokens = rank === NO_RANK ? merge(this.ranks, bytes) : rank
+    if (this.words.size === MAX_WORDS) this.words.clear()
+    this.words.set(detached(word), tokens)
+    return tokens
   }
 
   /**
    * Tokens are a word's encoding exactly when each adjacent pair is the encoding of its own bytes. So a window
    * is merged together with the last few tokens, and with more of them until the first comes out unchanged.
    */
-  private appendWord(ids: number[], bytes: Buffer, start: number, end: number): void {
-    const first = ids.length
-    for (let at = start; at < end; at += WINDOW) {
+  private mergeLong(bytes: Bytes): number[] {
+    const ids: number[] = []
+    for (let at = 0; at < bytes.length; at += WINDOW) {
       for (let overlap = 4; ; overlap *= 2) {
-        const kept = Math.max(first, ids.length - overlap)
+        const kept = Math.max(0, ids.length - overlap)
         let from = at
-        for (let index = kept; index < ids.length; index++) from -= this.ranks.sizeOf(ids[index]!)
-        this.merged.sweepIfFull()
-        const window = this.merged.get(bytes.toString('latin1', from, Math.min(end, at + WINDOW)))
-        if (kept > first && window[0] !== ids[kept]) continue
+        for (let index = kept; index < ids.length; index++) from -= this.ranks.bytesOf(ids[index]!).length
+        this.windows.sweepIfFull()
+        const window = this.windows.get(bytes.slice(from, at + WINDOW))
+        if (kept > 0 && window[0] !== ids[kept]) continue
         while (ids.length > kept) ids.pop()
         for (const id of window) ids.push(id)
         break
       }
     }
+    return ids
   }
 }

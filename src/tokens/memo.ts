@@ -2,6 +2,9 @@
 const CAPACITY = 16 * 1024 * 1024
 const ENTRY_COST = 256
 
+/** A copy. From 13 characters on, V8 makes a slice that keeps the whole of a far larger string alive. */
+export const detached = (text: string): string => (text.length < 13 ? text : ` ${text}`.slice(1))
+
 /** Remembers a function of a string for two generations: what goes unused for a whole one is forgotten. */
 export class Memo<Value> {
   private young = new Map<string, { key: string; value: Value }>()
@@ -15,8 +18,7 @@ export class Memo<Value> {
     if (entry) return entry.value
     entry = this.old.get(text)
     if (!entry) {
-      // Slicing a fresh concatenation copies. `text` may be a slice that keeps a far larger string alive.
-      const key = ` ${text}`.slice(1)
+      const key = detached(text)
       entry = { key, value: this.compute(key) }
     }
     this.young.set(entry.key, entry)

@@ -1,73 +1,90 @@
 // A vocabulary as a ready-made hash table, so that loading one is a single read. The build runs this file too.
-// Layout, in little-endian 32-bit words: the token count; where each token's bytes start, and where the last
-// ends; the slots, each a rank plus one, or 0 when free. The tokens' bytes follow.
+// It is ASCII that needs no escape in a string literal, so one file serves both as a module and as raw data.
+// Layout, in numbers of four digits: the token count; where each token's spelling starts, and where the last
+// ends; the slots, each a rank plus one, or 0 when free. The spellings follow.
+import type { Bytes } from './bytes.js'
 
-const WORD = 4
+/** Above every rank, so that it sorts last. */
+export const NO_RANK = 0x1000000
+
+/** The digits are the characters between `"` and `\`. */
+const ZERO = 0x23
+const BASE = 57
+const WIDTH = 4
+/** A byte that cannot stand for itself is spelled as two digits, the first counted from this character. */
+const ESCAPE = 0x7b
+const NEEDS_ESCAPE = /[^ !#-[\]-z]/g
 
 const slotCount = (tokens: number): number => tokens + (tokens >> 1) + 1
-const slotsStart = (tokens: number): number => (tokens + 2) * WORD
 
 /** FNV-1a, cut to 30 bits. */
-function hash(bytes: Uint8Array, start: number, end: number): number {
+function hash(bytes: Bytes, start: number, end: number): number {
   let value = 0x811c9dc5 | 0
-  for (let at = start; at < end; at++) value = Math.imul(value ^ bytes[at]!, 0x01000193)
+  for (let at = start; at < end; at++) value = Math.imul(value ^ bytes.charCodeAt(at), 0x01000193)
   return value >>> 2
 }
 
 /** `tokens` is indexed by rank. An empty token keeps its rank unused. */
-export function packRanks(tokens: readonly Uint8Array[]): Buffer {
-  const slots = slotCount(tokens.length)
-  const place = (slot: number): number => slotsStart(tokens.length) + (slot % slots) * WORD
-  const index = Buffer.alloc(slotsStart(tokens.length) + slots * WORD)
-  index.writeUInt32LE(tokens.length)
-  let offset = index.length
+export function packRanks(tokens: readonly Bytes[]): string {
+  const digit = (number: number, place: number, zero = ZERO): string =>
+    String.fromCharCode(zero + (Math.floor(number / BASE ** place) % BASE))
+  const escape = (byte: Bytes): string => digit(byte.charCodeAt(0), 1, ESCAPE) + digit(byte.charCodeAt(0), 0)
+  const spellings = tokens.map(token => token.replace(NEEDS_ESCAPE, escape))
+  const slots = new Array<number>(slotCount(tokens.length)).fill(0)
+  const offsets = [(tokens.length + 2 + slots.length) * WIDTH]
   tokens.forEach((token, rank) => {
-    index.writeUInt32LE(offset, (rank + 1) * WORD)
-    offset += token.length
-    if (token.length === 0) return
+    offsets.push(offsets[rank]! + spellings[rank]!.length)
+    if (token === '') return
     let slot = hash(token, 0, token.length)
-    while (index.readUInt32LE(place(slot)) !== 0) slot++
-    index.writeUInt32LE(rank + 1, place(slot))
+    while (slots[slot % slots.length] !== 0) slot++
+    slots[slot % slots.length] = rank + 1
   })
-  index.writeUInt32LE(offset, (tokens.length + 1) * WORD)
-  return Buffer.concat([index, ...tokens])
+  const numbers = [tokens.length, ...offsets, ...slots]
+  return numbers.map(n => digit(n, 3) + digit(n, 2) + digit(n, 1) + digit(n, 0)).join('') + spellings.join('')
 }
 
+/** What four zeros add up to, before `ZERO` is taken from each. */
+const ZEROS = ZERO * (BASE ** 3 + BASE ** 2 + BASE + 1)
+
 export class RankTable {
-  private readonly words: DataView
   private readonly slots: number
-  private readonly slotsStart: number
+  private readonly firstSlot: number
 
   constructor(private readonly data: Uint8Array) {
-    this.words = new DataView(data.buffer, data.byteOffset, data.length)
-    const tokens = this.words.getUint32(0, true)
-    this.slots = slotCount(tokens)
-    this.slotsStart = slotsStart(tokens)
+    this.slots = slotCount(this.numberAt(0))
+    this.firstSlot = this.numberAt(0) + 2
   }
 
-  /** The rank of the token spelled by `bytes` from `start` to `end`, if there is one. */
-  rankOf(bytes: Uint8Array, start: number, end: number): number | undefined {
-    const { data, words, slots, slotsStart } = this
+  /** The rank of the token spelled by `bytes` from `start` to `end`, or `NO_RANK`. */
+  rankOf(bytes: Bytes, start: number, end: number): number {
+    const { data, slots, firstSlot } = this
     for (let slot = hash(bytes, start, end); ; slot++) {
-      const rank = words.getUint32(slotsStart + (slot % slots) * WORD, true) - 1
-      if (rank < 0) return undefined
-      const shift = this.offsetOf(rank) - start
-      if (this.offsetOf(rank + 1) !== end + shift) continue
+      const entry = this.numberAt(firstSlot + (slot % slots))
+      if (entry === 0) return NO_RANK
+      let from = this.numberAt(entry)
       let at = start
-      while (at < end && bytes[at] === data[at + shift]) at++
-      if (at === end) return rank
+      for (; at < end; at++) {
+        const first = data[from++]!
+        const byte = first < ESCAPE ? first : (first - ESCAPE) * BASE + data[from++]! - ZERO
+        if (byte !== bytes.charCodeAt(at)) break
+      }
+      if (at === end && from === this.numberAt(entry + 1)) return entry - 1
     }
   }
 
-  sizeOf(rank: number): number {
-    return this.offsetOf(rank + 1) - this.offsetOf(rank)
+  bytesOf(rank: number): number[] {
+    const { data } = this
+    const bytes: number[] = []
+    for (let from = this.numberAt(rank + 1), end = this.numberAt(rank + 2); from < end;) {
+      const first = data[from++]!
+      bytes.push(first < ESCAPE ? first : (first - ESCAPE) * BASE + data[from++]! - ZERO)
+    }
+    return bytes
   }
 
-  bytesOf(rank: number): Uint8Array {
-    return new Uint8Array(this.data.subarray(this.offsetOf(rank), this.offsetOf(rank + 1)))
-  }
-
-  private offsetOf(rank: number): number {
-    return this.words.getUint32((rank + 1) * WORD, true)
+  private numberAt(index: number): number {
+    const { data } = this
+    const at = index * WIDTH
+    return ((data[at]! * BASE + data[at + 1]!) * BASE + data[at + 2]!) * BASE + data[at + 3]! - ZEROS
   }
 }

@@ -1,3 +1,5 @@
+import { NOT_ASCII } from './bytes.js'
+
 /**
  * A tokenizer's split patterns, rewritten at build time over one-byte stand-ins: characters that the patterns
  * cannot tell apart share one. Such patterns compile quickly, match a run of any length without a backtracking
@@ -6,69 +8,61 @@
 export interface SplitRules {
   /** Applied in turn. Both the matches and the text between them are kept. */
   patterns: string[]
-  /** `[first code point, stand-in]` for each range above ASCII, which stands for itself. */
-  ranges: [number, number][]
+  /** `first code point × 256 + stand-in` for each range above ASCII, which stands for itself. Ascending. */
+  ranges: number[]
 }
 
-const CODE_POINTS = 0x110000
-
-function utf8Length(lead: number): number {
-  return lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4
-}
+const ABOVE_ASCII = /[^\0-\x7f]+/g
 
 /** Cuts text into words, which no token crosses. */
 export class Splitter {
   private readonly patterns: RegExp[]
-  private readonly standIns = new Uint8Array(CODE_POINTS)
+  private readonly ranges: number[]
 
   constructor({ patterns, ranges }: SplitRules) {
-    this.patterns = patterns.map(pattern => new RegExp(pattern, 'g'))
-    ranges.forEach((range, index) => this.standIns.fill(range[1], range[0], ranges[index + 1]?.[0]))
+    this.patterns = patterns.map(pattern => new RegExp(`(${pattern})`, 'g'))
+    this.ranges = ranges
   }
 
-  /** Where each word of this valid UTF-8 ends. */
-  wordEnds(bytes: Buffer): number[] {
-    const text = this.standInsFor(bytes)
-    const ends: number[] = []
-    this.split(text, 0, 0, ends)
-    if (text.length === bytes.length) return ends
-    for (let word = 0, character = 0, byte = 0; word < ends.length; word++) {
-      for (; character < ends[word]!; character++) byte += utf8Length(bytes[byte]!)
-      ends[word] = byte
+  /** Calls `take` with the words of `text`, some at a time and in order. */
+  split(text: string, take: (words: string[]) => void): void {
+    if (!NOT_ASCII.test(text)) return this.apply(0, text, take)
+    const standIns = text.replace(ABOVE_ASCII, characters => this.standInsFor(characters))
+    const hasPairs = standIns.length < text.length
+    let end = 0
+    const original = ({ length }: string): string => {
+      const start = end
+      if (!hasPairs) end += length
+      else while (length--) end += text.codePointAt(end)! > 0xffff ? 2 : 1
+      return text.slice(start, end)
     }
-    return ends
+    this.apply(0, standIns, words => take(words.map(original)))
   }
 
-  private standInsFor(bytes: Buffer): string {
-    const text = Buffer.allocUnsafe(bytes.length)
-    let length = 0
-    for (let at = 0; at < bytes.length;) {
-      let code = bytes[at++]!
-      if (code >= 0x80) {
-        const size = utf8Length(code)
-        code &= 0x7f >> size
-        for (const end = at + size - 1; at < end; at++) code = (code << 6) | (bytes[at]! & 0x3f)
-        code = this.standIns[code]!
+  private standInsFor(characters: string): string {
+    const { ranges } = this
+    let standIns = ''
+    for (const character of characters) {
+      const key = character.codePointAt(0)! * 256 + 255
+      let low = 0
+      for (let high = ranges.length; high - low > 1;) {
+        const middle = (low + high) >> 1
+        if (ranges[middle]! <= key) low = middle
+        else high = middle
       }
-      text[length++] = code
+      standIns += String.fromCharCode(ranges[low]! & 255)
     }
-    return text.toString('latin1', 0, length)
+    return standIns
   }
 
-  private split(text: string, offset: number, stage: number, ends: number[]): void {
+  private apply(stage: number, text: string, take: (words: string[]) => void): void {
     const pattern = this.patterns[stage]!
-    const isLast = stage === this.patterns.length - 1
-    let done = 0
-    const cut = (at: number): void => {
-      if (at === done) return
-      if (isLast) ends.push(offset + at)
-      else this.split(text.slice(done, at), offset + done, stage + 1, ends)
-      done = at
+    if (stage < this.patterns.length - 1) {
+      for (const part of text.split(pattern)) if (part) this.apply(stage + 1, part, take)
+      return
     }
-    for (let match; (match = pattern.exec(text));) {
-      cut(match.index)
-      cut(pattern.lastIndex)
-    }
-    cut(text.length)
+    // The last pattern nearly always matches all of the text, and `match` is the quicker.
+    const words = text.match(pattern) ?? [text]
+    take(words.join('').length === text.length ? words : text.split(pattern).filter(Boolean))
   }
 }

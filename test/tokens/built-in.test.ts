@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { vocabularyOf } from '#vocabularies'
 import AiTokenizer from 'ai-tokenizer'
 import * as claude from 'ai-tokenizer/encoding/claude'
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { BUILT_IN_TOKENIZERS } from '../../src/providers/options.js'
-import { builtInTokenizer } from '../../src/tokens/built-in.js'
 import { Incremental } from '../../src/tokens/incremental.js'
 import { loadCounter } from '../../src/tokens/load.js'
+import { tokenizerOver } from '../../src/tokens/vocabulary.js'
 import { ROOT } from '../helpers.js'
 import { oracle, sharedLength } from './oracles.js'
 
@@ -77,7 +78,7 @@ function applyEdit(pieces, { piece, at, remove, insert }) {
 
 describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
   let expected, tokenizer, counter
-  const idsOf = text => tokenizer.runsOf([text]).flatMap(run => [...run.ids])
+  const idsOf = text => tokenizer.stretchesOf([text]).flatMap(({ ids }) => [...ids])
   const agrees = async text => {
     expect(idsOf(text).join()).toBe((await expected(text)).join())
   }
@@ -85,7 +86,7 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
 
   beforeAll(async () => {
     expected = oracle(name)
-    tokenizer = builtInTokenizer(name)
+    tokenizer = tokenizerOver(vocabularyOf(name))
     counter = await loadCounter(name)
   })
 
@@ -154,9 +155,11 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
 
 test('claude gives the ids of the library that its vocabulary comes from', () => {
   const library = new AiTokenizer(claude)
-  const tokenizer = builtInTokenizer('claude')
+  const tokenizer = tokenizerOver(vocabularyOf('claude'))
   const agrees = pieces => {
-    expect(tokenizer.runsOf(pieces).flatMap(run => [...run.ids])).toEqual(library.encode(pieces.join('')))
+    expect(tokenizer.stretchesOf(pieces).flatMap(({ ids }) => [...ids])).toEqual(
+      library.encode(pieces.join('')),
+    )
   }
   agrees([PROSE])
   const fragments = FRAGMENTS.filter(fragment => !/[\x85\ufeff]/.test(fragment))
@@ -179,7 +182,7 @@ describe('work saved', () => {
   function measured() {
     let characters = 0
     const incremental = new Incremental(text => ((characters += text.length), new Uint32Array()), '\\S(?= )')
-    const work = pieces => ((characters = 0), incremental.runsOf(pieces), characters)
+    const work = pieces => ((characters = 0), incremental.stretchesOf(pieces), characters)
     return { work, sweep: () => incremental.sweep() }
   }
 
