@@ -11,6 +11,7 @@ import { scopeName } from '../program/scope.js'
 import type { ToolSchema } from '../providers/tool.js'
 import { readToolEntry } from '../providers/tool-entry.js'
 import { placedToolSegments, stringSegment } from './json-segments.js'
+import { secretPlaces, withSecrets, type SecretPlace } from './secret-places.js'
 import type { JsonFile } from '../syntax/json-file.js'
 
 const FORMAT_VERSION = 1
@@ -37,6 +38,7 @@ export interface SavedBuild {
   hash: string
   cacheKey: string
   sections: SavedSection[]
+  secrets?: SecretPlace[]
 }
 
 function sha256(text: string): string {
@@ -68,6 +70,7 @@ export function toSavedBuild({ scope, parts, tools }: Rendered): SavedBuild {
     hash: sha256(system),
     cacheKey,
     sections,
+    secrets: secretPlaces(parts),
   }
 }
 
@@ -125,10 +128,13 @@ export function readSavedBuild(json: JsonFile, options: ProviderOptions, problem
     const message = `These do not fit the "system" text, which is taken as one section that never changes. ${again}`
     problems.push(warning('invalid-build', message, json.keySpan(['sections'])))
   }
-  const system = sections ?? whole('system')
+  // After an edit by hand, no offset can be trusted.
+  const secrets = sha256(text('system')) === saved.hash ? saved.secrets : undefined
+  const system = withSecrets(sections ?? whole('system'), 'system', secrets)
+  const context = withSecrets(whole('context'), 'context', secrets)
   return {
     scope: scopeName(text('scope'), undefined, json.span(['scope'])),
-    parts: { tools: placedToolSegments(json, tools), system, context: whole('context'), messages: [] },
+    parts: { tools: placedToolSegments(json, tools), system, context, messages: [] },
     tools: tools.map(({ tool }) => tool),
     options,
     standIns: [],

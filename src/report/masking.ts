@@ -1,12 +1,15 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import type { PrefixBreak } from '../cache/prefix-break.js'
+import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, type Segment } from '../evaluate/segment.js'
-import { findCredentials, isOpaque, isSecretName } from '../secrets/credentials.js'
+import { findCredentials } from '../secrets/credentials.js'
+import { isOpaque, isSecretName } from '../secrets/names.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
 
 type Range = [start: number, end: number]
+type Finder = (segment: Segment) => Range[]
 type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 
 /** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
@@ -27,9 +30,11 @@ function occurrences(text: string, secret: string): Range[] {
 }
 
 /** Where the values of variables that are named like secrets stand. */
-function namedRanges(segment: Segment | undefined): Range[] {
-  return (segment?.stretches?.() ?? []).flatMap(({ variable, start, end }): Range[] =>
-    variable && end > start && isSecretName(variable) ? [[start, end]] : [],
+function namedRanges(segment: Segment, only?: string): Range[] {
+  return (segment.stretches?.() ?? []).flatMap(({ variable, start, end }): Range[] =>
+    variable && end > start && isSecretName(variable) && variable === (only ?? variable)
+      ? [[start, end]]
+      : [],
   )
 }
 
@@ -47,22 +52,52 @@ function linesWith(text: string, ranges: readonly Range[]): Map<string, Range[]>
   return lines
 }
 
+/** A template does, and so does a saved build that lists its secrets. */
+function placesValues(segment: Segment): boolean {
+  return !!segment.definition?.interpolate || namedRanges(segment).length > 0
+}
+
+function segmentsOf({ parts }: Rendered): Segment[] {
+  return [...parts.system, ...parts.context, ...parts.messages]
+}
+
+/** The lines of these segments, each with where secret variables, or only one, stand in it. */
+function linesOf(segments: readonly Segment[], only?: string): Map<string, Range[]> {
+  const lines = new Map<string, Range[]>()
+  for (const segment of segments)
+    for (const [line, ranges] of linesWith(segment.text, namedRanges(segment, only)))
+      if (ranges.length > 0 || !lines.has(line)) lines.set(line, ranges)
+  return lines
+}
+
 /**
- * A finished text does not say where its values stand. A line that the other version has too is masked as it is
- * there. If a line with a secret has no such twin, any line that differs may hold the earlier secret, and is hidden.
+ * A finished text does not say where its values stand, and its sections may since have been renamed or removed.
+ * A line that the other version has anywhere is masked as it is there. Any other line may hold an earlier secret,
+ * and is hidden, unless twin lines show that each secret is unchanged and the line holds none.
  */
-function oppositeRanges({ text }: Segment, other: Segment | undefined): Range[] {
-  const secrets = namedRanges(other)
-  if (secrets.length === 0) return []
-  const own = new Set(text.split('\n'))
-  const theirs = linesWith(other!.text, secrets)
-  const isLost = [...theirs].some(([line, ranges]) => ranges.length > 0 && !own.has(line))
-  return [...text.matchAll(/[^\n]+/g)].flatMap(({ 0: line, index }) =>
-    (theirs.get(line) ?? (isLost ? [[0, line.length]] : [])).map(([start, end]): Range => [
-      index + start,
-      index + end,
-    ]),
-  )
+function finishedRanges(own: Rendered | undefined, other: Rendered | undefined): Finder | undefined {
+  if (!own || !other || segmentsOf(own).some(placesValues)) return undefined
+  const secrets = Object.entries(other.selection?.values ?? {}).filter(([name]) => isSecretName(name))
+  const [mine, all] = [segmentsOf(own), segmentsOf(other)]
+  const holders = all.filter(segment => namedRanges(segment).length > 0)
+  if (secrets.length === 0 && holders.length === 0) return undefined
+  const [ownLines, theirs] = [linesOf(mine), linesOf(all)]
+  const hasTwins = (name: string): boolean => {
+    const lines = [...linesOf(holders, name)].filter(([, ranges]) => ranges.length > 0)
+    return lines.length > 0 && lines.every(([line]) => ownLines.has(line))
+  }
+  const isKnown =
+    secrets.length > 0 && secrets.length <= MOST_SEARCHED && secrets.every(([name]) => hasTwins(name))
+  const pieces = secrets.flatMap(([, value]) => String(value).split('\n').filter(Boolean))
+  const isSafe = (line: string): boolean => isKnown && !pieces.some(piece => line.includes(piece))
+  const tools = new Set(own.parts.tools)
+  return segment =>
+    [...(tools.has(segment) ? '' : segment.text).matchAll(/[^\n]+/g)].flatMap(({ 0: line, index }) =>
+      (theirs.get(line) ?? (isSafe(line) ? [] : [[0, line.length]])).map(([start, end]): Range => [
+        index + start,
+        index + end,
+      ]),
+    )
 }
 
 /** The segments in which the two tokens of a break stand, each with the offset there. */
@@ -86,15 +121,18 @@ export class Masks {
   constructor(comparisons: readonly ScopeComparison[]) {
     for (const comparison of comparisons) {
       const secrets = comparison.changes.length > 0 ? searchable(comparison) : []
+      const { before: old, after: now, change, changes } = comparison
+      const [inOld, inNew] =
+        change || changes.length > 0 ? [finishedRanges(old, now), finishedRanges(now, old)] : []
       const pairs = comparison.changes.map(({ before, after }) => [before, after])
       for (const [before, after] of [...pairs, segmentsAtBreak(comparison).map(({ segment }) => segment)]) {
-        if (before) this.#scan(before, after, secrets)
-        if (after) this.#scan(after, before, secrets)
+        if (before) this.#scan(before, secrets, inOld)
+        if (after) this.#scan(after, secrets, inNew)
       }
     }
   }
 
-  #scan(segment: Segment, other: Segment | undefined, secrets: readonly string[]): void {
+  #scan(segment: Segment, secrets: readonly string[], inFinished?: Finder): void {
     if (this.#ranges.has(segment)) return
     const { text } = segment
     if (!this.#credentials.has(text)) {
@@ -103,13 +141,11 @@ export class Masks {
         findCredentials(text).map(({ start, end }) => [start, end]),
       )
     }
-    const named = namedRanges(segment)
-    const isTemplate = named.length > 0 || segment.definition?.interpolate
     const ranges = [
       ...this.#credentials.get(text)!,
-      ...named,
+      ...namedRanges(segment),
       ...secrets.flatMap(secret => occurrences(text, secret)),
-      ...(isTemplate ? [] : oppositeRanges(segment, other)),
+      ...(inFinished?.(segment) ?? []),
     ]
     this.#ranges.set(
       segment,

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../syntax/diagnostic.js'
-import { isOpaque, maskCredentials } from '../secrets/credentials.js'
+import { maskCredentials } from '../secrets/credentials.js'
+import { isOpaque } from '../secrets/names.js'
 
 const LONG_RUN = /[\w+/=-]{32,}/g
 

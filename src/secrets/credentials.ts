@@ -1,6 +1,6 @@
 // The rule set is large, so code that every run loads imports this only on demand.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
-import { toSnakeCase } from '../syntax/suggest.js'
+import { settingValues } from './settings.js'
 
 export interface Credential {
   start: number
@@ -20,7 +20,7 @@ const OVERLAP = 11 * 1024
 const key = (pattern: RegExp): RegExp =>
   new RegExp(String.raw`(?<![A-Za-z0-9](?<!\\[nrt]))(?:${pattern.source})`, 'g')
 
-/** What secretlint lacks, or knows at one exact length only. Each needs to match just the start of its secret. */
+/** What secretlint lacks, or knows at one exact length only. Each needs to match just the start of its secret, in a group if not as a whole. */
 const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ['aws', key(/(?:AKIA|ASIA)[A-Z0-9]{16}\b/)],
   ['anthropic', key(/sk-ant-[a-z]{2,8}\d\d-[\w-]{20}/)],
@@ -32,7 +32,14 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ['stripe', key(/[sr]k_live_[A-Za-z0-9]{20}/)],
   ['huggingface', key(/hf_[A-Za-z0-9]{34}/)],
   ['api-key', key(/(?:gsk_|xai-|pplx-)[A-Za-z0-9]{40}/)],
-  ['bearer', /(?<=\bBearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{20,2000}/g],
+  ['bearer', /(?<=\bBearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{20,2000}/gi],
+  [
+    'setting',
+    /(?:bearer|basic|token|digest|apikey|bot) {1,8}(?<=authorization\\?["'\]]{0,2}\s{0,8}[:=,]\s{0,8}\\?["'`]?\w{3,6} {1,8})(?!your|token\b)([\w.~+/-]{6,2000})/dgi,
+  ],
+  ['setting', /\b[Bb]asic (?=[A-Za-z]{0,60}[\d=])(?=\w{0,60}[a-z][A-Z])([A-Za-z0-9+/]{14,2000})/dg],
+  ['setting', /\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[\w.@-]{1,64}:(?![$<{%*])([^\s"'\\]{4,256})/dg],
+  ['setting', /\b(?:mysql(?:dump)?\b[^\n]{0,200}? -p|sshpass -p ?)["']?(?![$<{%*])([^\s"'\\]{4,256})/dg],
   ['jwt', /(?<![\w-](?<!\\[nrt]))eyJ[\w-]+\.eyJ[\w-]+\.[\w-]{16}/g],
   ['url-password', /(?<=[a-z]:\/\/)[^\s:/@]{0,128}:(?![$<{%*]|\d{1,5}[?#])[^\s/"<>]{1,256}@(?=[\w[])/gi],
   // To its closing line or, in a key that was cut short, to where its base64 ends.
@@ -41,18 +48,6 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}[\n\\]n?){0,40}[A-Za-z0-9+/]{40}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]{0,40}-----)?/g,
   ],
 ]
-const SECRET_WORDS = [
-  'password|passwd|passphrase|secret|credentials?|(?:db|smtp|ftp|admin|user|proxy)_pass|(?:api|auth|access)token',
-  // A model's own tokens are no secret.
-  '(?<!(?:^|_)(?:eos|bos|eot|pad|unk|sep|mask|special|stop|start|end|first|last|next|max|page)_)token',
-  '(?:api|secret|access|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key',
-]
-const SECRET_NAME = new RegExp(
-  `(?:^|_)(?:${SECRET_WORDS.join('|')})(?:_(?:prod|production|stage|staging|dev|test|\\d+))?$`,
-)
-/** `name=value` or `"name": "value"`, in JSON's escapes too. A value that opens like a placeholder or a call is none. */
-const SETTING =
-  /(?<![\w-])([\w-]{4,64})\\?["']?[ \t]{0,20}[:=][ \t]{0,20}\\?["']?(?![$<{%*`]|[\w.]{1,80}[([])(?=([^\s"'\\`]{8,512}))/g
 const REST_OF_KEY = /[\w+/=-]*/y
 const SAME_KINDS: Record<string, string> = {
   basicauth: 'url-password',
@@ -91,35 +86,17 @@ function bySecretlint(text: string): Credential[] {
   return found
 }
 
-/** Whether a variable, or a setting in a text, is named like a secret. */
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name)
-}
-
-/** One word of letters and digits both, as a generated secret is and prose is not. */
-export function isOpaque(value: string): boolean {
-  return /^\S{8,512}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value)
-}
-
-/** The values of settings such as `DB_PASSWORD=…`, whose form alone tells nothing. */
-function byName(text: string): Credential[] {
-  return [...text.matchAll(SETTING)].flatMap(({ index, 0: match, 1: name, 2: value }) => {
-    const start = index + match.length
-    const isSecret = isSecretName(toSnakeCase(name!)) && isOpaque(value!)
-    return isSecret ? [{ start, end: start + value!.length, kind: 'setting' }] : []
-  })
-}
-
 /** The stretches of a text that look like credentials, in order and without overlap, each covering its whole secret. */
 export function findCredentials(text: string): Credential[] {
   const found = bySecretlint(text)
   for (const [kind, pattern] of PATTERNS) {
-    for (const { index, 0: match } of text.matchAll(pattern)) {
-      found.push({ start: index, end: index + match.length, kind })
+    for (const { index, indices, 0: match } of text.matchAll(pattern)) {
+      found.push({ start: indices?.[1]?.[0] ?? index, end: index + match.length, kind })
     }
   }
+  for (const place of settingValues(text)) found.push({ ...place, kind: 'setting' })
   const merged: Credential[] = []
-  for (const credential of found.concat(byName(text)).sort((a, b) => a.start - b.start)) {
+  for (const credential of found.sort((a, b) => a.start - b.start)) {
     let last = merged.at(-1)
     if (last && credential.end <= last.end) continue
     if (!last || credential.start >= last.end) merged.push((last = credential))

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { project, run, write } from '../helpers.js'
@@ -99,4 +99,18 @@ it('hides no innocent text, which could give away a secret that it spells', () =
     '+ Nothing is for postgres 16. claude-opus-4-5 <|res',
   )
   expect(run(dir, ['lint', 'b', '--vars', '.env']).status).toBe(0)
+})
+
+it('hides the earlier value once its section is renamed, moved or removed', () => {
+  const dir = project({ 'prompts/0.md': 'Hello.', 'prompts/a.md': 'Log in with {{db_password}} today.' })
+  run(dir, ['build', '--var', 'db_password=moon light', '--format', 'json', '--out', 'saved.json'])
+  const { secrets, ...unmarked } = JSON.parse(readFileSync(join(dir, 'saved.json'), 'utf8'))
+  expect(secrets).toHaveLength(1)
+  rmSync(join(dir, 'prompts/a.md'))
+  write(dir, { 'unmarked.json': unmarked })
+  const shown = (...args) => run(dir, ['diff', ...args]).stdout
+  expect(shown('saved.json', 'prompts')).toContain('- Log in with (hidden credential 1) today.')
+  expect(shown('unmarked.json', 'prompts', '--var', 'db_password=sun')).toContain('- (hidden credential 1)')
+  write(dir, { 'prompts/b.md': '---\nkind: context\n---\nLog in with {{db_password}} today.' })
+  expect(shown('unmarked.json', 'prompts', '--var', 'db_password=sun')).toContain('- (hidden credential 1)')
 })

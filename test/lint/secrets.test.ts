@@ -92,3 +92,28 @@ test("a secret in literal text is masked in every finding's frame, with its rule
     expect(stdout).not.toMatch(new RegExp(`${key.slice(4, 12)}|${noise(8)}|${noise(64).slice(-8)}`, 'i'))
   }
 })
+
+test.each([
+  ['PGPASSWORD=', 'sunshine', ' psql'],
+  ['db_pwd: ', 'hunter2', ''],
+  ['smtpPass: ', 'sunshine', '\nhost: a'],
+  ['Server=db;Pwd=', 'Zq81mTr4vx', ''],
+  ["'password' => '", 'moon light', "',"],
+  ['login --password ', 'Zq81mTr4vx', ' now'],
+  ['<password>', 'sunshine', '</password>'],
+  ['curl -u ada:', 'sunshine', ' host'],
+  ['mysql -u root -p', 'sunshine', ' db'],
+  ['Authorization: Basic ', 'YWRhOnN1bg==', ''],
+  ['{"authorization": "bearer ', 'abcdefghij', '"}'],
+  ['with bearer ', 'Zq81'.repeat(6), ''],
+])('finds the secret after %s', (before, secret, after) => {
+  expect(findCredentials(before + secret + after)).toMatchObject([
+    { start: before.length, end: (before + secret).length },
+  ])
+})
+
+test('types, references, paths and prose hold no password', () => {
+  const text =
+    'password: string\nPWD=/home/u1/repo\nPassword: ask the user\nlogin(password=user_input)\nBasic authentication'
+  expect(findCredentials(text)).toEqual([])
+})

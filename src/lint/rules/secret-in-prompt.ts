@@ -1,5 +1,6 @@
 import type { Variable } from '../../program/variable.js'
-import { findCredentials, isOpaque, isSecretName, type Credential } from '../../secrets/credentials.js'
+import { findCredentials, type Credential } from '../../secrets/credentials.js'
+import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { mention } from '../../syntax/source.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
