@@ -1,5 +1,8 @@
+import { provideTokenizers } from './registry/tokenizers.js'
+import { loadCounter } from './tokens/load.js'
+
 export { PromptError, type Diagnostic, type Severity } from './syntax/diagnostic.js'
-export type { Lifetime, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './program/options.js'
+export type { Lifetime, ScopeOptions, SystemPromptOptions } from './program/options.js'
 export type { CacheOptions, ProviderName } from './providers/options.js'
 export type { Band } from './program/order.js'
 export { renderContextSnapshot, renderPrompt } from './evaluate/render.js'
@@ -27,3 +30,6 @@ export { Conversation, type CacheBreak, type ConversationStep } from './registry
 export { toRequest, type RequestOptions, type Requests } from './registry/to-request.js'
 export type { RequestFormat } from './providers/types.js'
 export { loadPrompts, type LoadOptions } from './workspace/load-prompts.js'
+export type { TypeDeclaration, VariableDeclaration } from './program/declaration.js'
+
+provideTokenizers(loadCounter)

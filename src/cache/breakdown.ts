@@ -1,10 +1,10 @@
-import type { Lifetime } from '../program/options.js'
-import type { Span } from '../syntax/source.js'
-import type { CacheRules, Marker } from '../providers/types.js'
 import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
+import type { PartName, Segment } from '../evaluate/segment.js'
+import type { Lifetime } from '../program/options.js'
+import type { CacheRules, Marker } from '../providers/types.js'
+import type { Span } from '../syntax/source.js'
 import { markerCover, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
 import type { Outcome } from './simulator.js'
-import { type PartName, type Segment } from '../evaluate/segment.js'
 
 /** A section, a tool, a message block, or the text under one heading. */
 export interface Row {
@@ -133,7 +133,7 @@ export function breakDown(rendered: Rendered, gauge: Gauge, outline?: Outline): 
   const outcomes = simulate([rendered, nextTurn(rendered, rules)], gauge)
   const cover = markerCover(rendered, outcomes[0]!)
   const rows = partOrder(rules).flatMap(part => rowsOf(rendered, part, gauge, cover, outline))
-  const lifetimes = { never: 0, conversation: 0, turn: 0 }
+  const lifetimes = { never: 0, variant: 0, conversation: 0, turn: 0 }
   let total = 0
   for (const { tokens, changes } of rows) {
     total += tokens

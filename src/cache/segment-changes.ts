@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff'
 import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, textOf, type PartName, type Segment, type Stretch } from '../evaluate/segment.js'
-import { spanIn, type Section } from '../program/section.js'
+import { spanIn } from '../program/body.js'
+import type { Section } from '../program/section.js'
 
 /** What became of one section, tool or message. */
 export interface SegmentChange {

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { PROVIDERS, type ProviderName } from '../providers/options.js'
-import { VARIABLE_NAME } from '../syntax/template.js'
 import { REQUEST_FORMATS } from '../providers/types.js'
 import { REPORTERS, type Reporter } from '../report/reporters.js'
+import { VARIABLE_NAME } from '../syntax/expression.js'
 
 export const BUILD_FORMATS = ['text', 'context', 'json', ...REQUEST_FORMATS] as const
 export type BuildFormat = (typeof BUILD_FORMATS)[number]

@@ -1,6 +1,6 @@
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
 import type { Rendered } from '../evaluate/rendered.js'
-import type { VariableDeclaration } from '../program/options.js'
+import type { VariableDeclaration } from '../program/declaration.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
 import { cacheRules } from '../providers/rules.js'

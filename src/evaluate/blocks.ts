@@ -1,4 +1,4 @@
-import type { Lifetime } from '../program/options.js'
+import { isStable, type Lifetime } from '../program/options.js'
 import type { CacheRules, Marker } from '../providers/types.js'
 import { textOf, type Segment } from './segment.js'
 
@@ -23,9 +23,11 @@ function isBlank(segments: readonly Segment[]): boolean {
 export function toBlocks(segments: readonly Segment[], rules: Pick<CacheRules, 'markers' | 'ttl'>): Block[] {
   const runs: { changes: Lifetime; start: number; end: number }[] = []
   let start = 0
-  segments.forEach(({ prefix }, index) => {
+  // The first block holds all that many conversations share.
+  const prefixes = segments.map(({ prefix }) => (isStable(prefix) ? 'never' : prefix))
+  prefixes.forEach((prefix, index) => {
     const end = index + 1
-    if (segments[end]?.prefix === prefix) return
+    if (prefixes[end] === prefix) return
     const last = runs.at(-1)
     if (!isBlank(segments.slice(start, end))) {
       runs.push({ changes: prefix, start, end })

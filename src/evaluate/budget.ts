@@ -3,7 +3,7 @@ import { locatorOf } from '../program/program.js'
 import { DEFAULT_PRIORITY } from '../program/section.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { cacheRules } from '../providers/rules.js'
-import { toolLine, type ToolSchema } from '../providers/tool.js'
+import { toolLine } from '../providers/tool.js'
 import { error, PromptError, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
@@ -91,12 +91,12 @@ function fewestDrops(
 }
 
 /** Drops as few sections as it takes for the system prompt and tools to fit, and lists them in `dropped`. */
-export function applyBudget(draft: Draft, schemas: readonly ToolSchema[], view: View, scales: Scales): void {
+export function applyBudget(draft: Draft, view: View, scales: Scales): void {
   const problems: Diagnostic[] = []
   const rendered = renderEach(draft, 'section', problems)
   throwIfErrors(problems)
   const limits = limitsOf(view.budget, scales)
-  const tools = schemas.flatMap((tool, index) => [index > 0 ? '\n' : '', toolLine(tool)])
+  const tools = draft.tools.flatMap((tool, index) => [index > 0 ? '\n' : '', toolLine(tool)])
   const sections = rendered.filter(section => section.text !== '')
   const candidates = dropOrder(sections)
 

@@ -1,8 +1,11 @@
 import type { Kind, Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
-import { fail } from '../syntax/diagnostic.js'
+import { copyTool, type ToolSchema } from '../providers/tool.js'
+import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { TOOL_SET, type Dependence } from './filling.js'
 import { lineUp, type Lineup, type Place } from './lineup.js'
-import type { Selection } from './select.js'
+import { fillingFor, type Selection } from './select.js'
+import { renderTool } from './tool-set.js'
 import type { Given } from './values.js'
 import type { Environment } from './view.js'
 
@@ -22,8 +25,9 @@ export interface Basis {
   readonly given: readonly string[]
   /** The names of the visible tools. */
   readonly tools: readonly string[]
-  /** A function provided some of the tools. */
-  readonly toolsVary: boolean
+  readonly knownTools: readonly string[]
+  /** What the tools and their descriptions depend on. */
+  readonly toolDependence: readonly (readonly [name: string, isWritten: boolean])[]
   readonly lenient: boolean
 }
 
@@ -31,6 +35,7 @@ export interface Basis {
 export interface Draft {
   sections: AssembledSection[]
   contexts: AssembledSection[]
+  tools: ToolSchema[]
   variables: Values
   /** The sections left out to meet the budget, in the order in which they went. */
   dropped?: string[]
@@ -40,11 +45,12 @@ export interface Draft {
 
 /** For a draft that someone made by hand. */
 const NO_BASIS: Basis = {
-  environment: { scope: 'global', options: {}, variables: {} },
+  environment: { scope: 'global', options: {}, variables: {}, partials: {}, knownTools: [] },
   lineups: { section: lineUp([], Boolean), context: lineUp([], Boolean) },
   given: [],
   tools: [],
-  toolsVary: true,
+  knownTools: [],
+  toolDependence: [['', true]],
   lenient: false,
 }
 
@@ -62,23 +68,60 @@ export function placesOf({ lineups }: Basis, kind: Kind): readonly Place[] {
   return complete.length > 0 ? [places[complete[0]!]!] : places
 }
 
-/** `textOf` gives the text of a section that a function computes. */
-export function draftOf(
-  { view, values, tools, lineups, lenient }: Selection,
-  given: Given,
-  { toolsVary = false, textOf }: { toolsVary?: boolean; textOf?: (section: Section) => string } = {},
-): Required<Draft> {
+/** The visible tools as they are sent. `dependence` notes what their descriptions depend on. */
+export function renderTools(
+  selection: Selection,
+  problems: Diagnostic[],
+  dependence?: Dependence,
+): ToolSchema[] {
+  const filling = fillingFor(selection, problems, dependence)
+  return selection.tools.visible.map(tool => renderTool(tool, filling))
+}
+
+export interface DraftOptions {
+  given: Given
+  /** Gives the text of a section that a function computes. */
+  textOf?: (section: Section) => string
+  /** Where the problems of tools' descriptions go. Without it, they are filled in only if the tools are read. */
+  problems?: Diagnostic[]
+}
+
+export function draftOf(selection: Selection, { given, textOf, problems }: DraftOptions): Required<Draft> {
+  const { view, values, tools, lineups, lenient } = selection
   const toItem = ({ name, section }: Place): AssembledSection => {
     const text = section.computed ? textOf!(section) : section.template.text
     return section.interpolate ? { name, text } : { name, text, interpolate: false }
   }
-  const names = Object.keys(given).filter(name => given[name] !== undefined)
+  const dependence = new Map(selection.toolDependence)
+  const schemas = problems && renderTools(selection, problems, dependence)
+  dependence.delete(TOOL_SET)
+  const toSend = (found: Diagnostic[] = []): ToolSchema[] => {
+    const rendered = schemas ?? renderTools(selection, found)
+    throwIfErrors(found)
+    return rendered.map(copyTool)
+  }
+  let copies: ToolSchema[] | undefined
   return {
     sections: lineups.section.places.map(toItem),
     contexts: lineups.context.places.map(toItem),
     variables: values,
     dropped: [],
-    basis: { environment: view.environment, lineups, given: names, tools: tools.names, toolsVary, lenient },
+    basis: {
+      environment: view.environment,
+      lineups,
+      given: Object.keys(given).filter(name => given[name] !== undefined),
+      tools: tools.names,
+      knownTools: tools.known,
+      toolDependence: [...dependence],
+      lenient,
+    },
+    // Copying the tools is most of a draft's cost, and rendering seldom looks at them.
+    get tools() {
+      return (copies ??= toSend())
+    },
+    set tools(replacement) {
+      copies = replacement
+    },
   }
 }
 

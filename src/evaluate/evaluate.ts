@@ -1,63 +1,70 @@
+import { keySpan } from '../program/body.js'
 import type { SystemPromptOptions } from '../program/options.js'
 import { locatorOf, type Program } from '../program/program.js'
-import { keySpan } from '../program/section.js'
+import { GLOBAL } from '../program/scope.js'
+import { toTool, type Tool } from '../program/tool.js'
 import { spanInTool } from '../program/tools-file.js'
 import { usesOf } from '../program/uses.js'
+import type { Value } from '../program/variable.js'
+import { toolLine, type ToolSchema } from '../providers/tool.js'
 import { attempt, error, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { placeInCompact } from '../syntax/json-file.js'
+import { formatPath } from '../syntax/json.js'
 import { LIMITS } from '../syntax/limits.js'
 import { applyBudget, byteLength, hasBudget, type Scales } from './budget.js'
-import { draftOf, onlyComplete, placesOf, type Draft } from './draft.js'
-import { checkRenderedSize } from './fill.js'
-import { sectionSegments, toolSegments } from './parts.js'
+import { draftOf, onlyComplete, placesOf, renderTools, type Draft } from './draft.js'
+import { writeBody } from './fill.js'
+import { sectionSegments, toolSegments, traceIn } from './parts.js'
 import type { Rendered } from './rendered.js'
-import type { PartName, Segment } from './segment.js'
-import { select, type Selection } from './select.js'
+import type { PartName, Segment, Trace } from './segment.js'
+import { fillingFor, select, type Selection } from './select.js'
+import { standInsFor, type StandIn } from './stand-ins.js'
 import { bind, type Given } from './values.js'
 import { viewOf, type View } from './view.js'
+import { checkRenderedSize } from './writer.js'
 
 export interface EvaluateOptions extends Partial<Scales> {
   /** The parts to render, so that values are needed only for those. Default: all. */
   parts?: readonly PartName[]
   /** Let examples and placeholders stand in for run-time values. Never for anything that is built. */
   standIns?: boolean
+  /** Tools that code would register, of which only the names are known. */
+  tools?: readonly string[]
   /** Declarations whose examples take the place of the program's own. */
   examples?: SystemPromptOptions['variables']
 }
 
-/** The example, if any, of each name that has no value until run time. */
-function examplesOf({ variables, program }: View, values: Given, { examples }: EvaluateOptions): Given {
-  const missing = [...variables.values()].filter(
-    ({ name, value, fault }) => value === undefined && !fault && !Object.hasOwn(values, name),
-  )
-  return Object.fromEntries(
-    missing.map(({ name }) => [name, (examples?.[name] ?? program.settings.variables?.[name])?.example]),
-  )
-}
-
 /** The stand-ins that bear on the output: an example wherever it is used, and a placeholder where it shows. */
-function standInsOf(
-  examples: Given,
-  { lineups }: Selection,
+function standInsShown(
+  standIns: readonly StandIn[],
+  { view, lineups }: Selection,
+  { basis }: Required<Draft>,
   shown: readonly Segment[],
 ): Rendered['standIns'] {
-  if (Object.keys(examples).length === 0) return []
+  if (standIns.length === 0) return []
   const places = [...lineups.section.places, ...lineups.context.places]
-  const used = new Set(places.flatMap(({ section }) => usesOf(section)).map(({ name }) => name))
-  const printed = new Set(
-    shown.flatMap(segment => segment.stretches?.() ?? []).map(({ variable }) => variable),
+  const used = new Set(
+    places.flatMap(({ section }) => usesOf(section, view.environment.partials)).map(({ name }) => name),
   )
-  return Object.entries(examples)
-    .filter(([name, example]) => (example === undefined ? printed : used).has(name))
-    .map(([name, example]) => ({ name, by: example === undefined ? 'placeholder' : 'example' }))
+  const reached = [...basis.toolDependence, ...shown.flatMap(({ dependence = [] }) => [...dependence])]
+  const written = new Set(reached.flatMap(([name, isWritten]) => (isWritten ? name : [])))
+  return standIns
+    .filter(({ name, value }) => written.has(name) || (value !== undefined && used.has(name)))
+    .map(({ name, by }) => ({ name, by }))
+}
+
+/** Where an offset in a tool's line comes from. In a description that is a template, that may be a partial or a value. */
+function traceToolLine(tool: Tool, sent: ToolSchema, offset: number, selection: Selection): Trace {
+  const { path, index } =
+    tool.texts.length > 0 ? placeInCompact(toolLine(sent), offset) : { path: [], index: undefined }
+  const body =
+    index === undefined ? undefined : tool.texts.find(text => formatPath(text.path) === formatPath(path))
+  if (!body) return { at: spanInTool({ ...tool, schema: sent }, offset) }
+  return traceIn(writeBody(body, fillingFor(selection, []), true).map!, index!)
 }
 
 /** The system prompt, within the limit on its size and within its budget. */
-function renderSystem(
-  draft: Required<Draft>,
-  { view, tools }: Selection,
-  scales: Scales,
-  problems: Diagnostic[],
-): Segment[] {
+function renderSystem(draft: Required<Draft>, view: View, scales: Scales, problems: Diagnostic[]): Segment[] {
   const system = sectionSegments(draft, 'section', problems)
   const texts = system.map(({ text }) => text)
   // Rendering counts UTF-16 units, each of which is at most three bytes.
@@ -70,15 +77,7 @@ function renderSystem(
     const message = `"${first.name}" is complete but renders empty, which would leave no system prompt. Give it text.`
     problems.push(error('empty-complete', message, keySpan(first, 'complete')))
   }
-  if (hasBudget(view))
-    attempt(problems, () =>
-      applyBudget(
-        draft,
-        tools.visible.map(({ schema }) => schema),
-        view,
-        scales,
-      ),
-    )
+  if (hasBudget(view)) attempt(problems, () => applyBudget(draft, view, scales))
   return draft.dropped.length > 0 ? sectionSegments(draft, 'section', problems) : system
 }
 
@@ -91,26 +90,31 @@ export function evaluate(
   problems: Diagnostic[],
 ): Rendered {
   const view = viewOf(program, scope)
-  const examples = settings.standIns ? examplesOf(view, values, settings) : {}
-  const given = { ...examples, ...values }
-  const selection = select(view, bind(view, given), { lenient: settings.standIns }, problems)
-  const draft = draftOf(selection, given)
+  const { parts = ['tools', 'system', 'context'], options = view.environment.options, counter } = settings
+  const standIns = settings.standIns ? standInsFor(view, values, settings.examples) : []
+  const given = {
+    ...Object.fromEntries(standIns.map(({ name, value }) => [name, value as Value])),
+    ...values,
+  }
+  const offered = settings.tools?.map(name => toTool({ name, parameters: {} }, GLOBAL))
+  const offer = offered?.length ? { tools: offered, knownNames: [] } : undefined
+  const selection = select(view, bind(view, given, problems), { offer, lenient: settings.standIns }, problems)
+  const wantsTools = parts.includes('tools')
+  const draft = draftOf(selection, { given, problems: wantsTools ? problems : undefined })
   draft.sections = onlyComplete(draft) ?? draft.sections
 
-  const { parts = ['tools', 'system', 'context'], options = view.environment.options, counter } = settings
   const locate = locatorOf(program)
-  const visible = parts.includes('tools') ? selection.tools.visible : []
-  const tools = visible.map(({ schema }) => schema)
-  const system = parts.includes('system')
-    ? renderSystem(draft, selection, { options, counter }, problems)
-    : []
+  const tools = wantsTools ? renderTools(selection, []) : []
+  const system = parts.includes('system') ? renderSystem(draft, view, { options, counter }, problems) : []
   const context = parts.includes('context')
     ? sectionSegments(draft, 'context', problems, locate('contextHeader') ?? locate())
     : []
   return {
     scope,
     parts: {
-      tools: toolSegments(draft, tools, (index, offset) => spanInTool(visible[index]!, offset)),
+      tools: toolSegments(draft, tools, (index, offset) =>
+        traceToolLine(selection.tools.visible[index]!, tools[index]!, offset, selection),
+      ),
       system,
       context,
       messages: [],
@@ -118,6 +122,6 @@ export function evaluate(
     tools,
     options: { ...options, locate },
     selection: { ...selection, draft },
-    standIns: standInsOf(examples, selection, [...system, ...context]),
+    standIns: standInsShown(standIns, selection, draft, [...system, ...context]),
   }
 }

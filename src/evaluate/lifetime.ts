@@ -1,19 +1,35 @@
 import { faster, type Lifetime } from '../program/options.js'
 import type { Kind } from '../program/section.js'
 import { basisOf, placesOf, type Draft } from './draft.js'
-import { TOOL_SET } from './lineup.js'
+import { TOOL_SET } from './filling.js'
 import type { Filled } from './render.js'
 import { factsOf } from './view.js'
 
 /** Undeclared, only a value that still is the one in the folder's own files never changes. */
 export function variableLifetime(draft: Draft, name: string): Lifetime {
-  const { environment, given, toolsVary } = basisOf(draft)
-  if (name === TOOL_SET) return toolsVary ? 'conversation' : 'never'
+  const { environment, given, toolDependence } = basisOf(draft)
+  if (name === TOOL_SET) return lifetimeOf(draft, toolDependence)
   const { changes, own } = factsOf(environment, name) ?? {}
-  return (
-    changes ??
-    (own && own.value === draft.variables[name] && !given.includes(name) ? 'never' : 'conversation')
-  )
+  if (changes || !own || given.includes(name)) return changes ?? 'conversation'
+  const value = draft.variables[name]
+  // A copy of the draft has copies of its lists.
+  return own.value === value ||
+    (typeof value === 'object' && JSON.stringify(own.value) === JSON.stringify(value))
+    ? 'never'
+    : 'conversation'
+}
+
+/** A test has two outcomes, so a text that only tests a value is one of a few that many conversations share. */
+export function lifetimeOf(
+  draft: Draft,
+  dependence: Iterable<readonly [name: string, isWritten: boolean]> = [],
+): Lifetime {
+  let fastest: Lifetime = 'never'
+  for (const [name, isWritten] of dependence) {
+    const lifetime = variableLifetime(draft, name)
+    fastest = faster(fastest, lifetime === 'conversation' && !isWritten ? 'variant' : lifetime)
+  }
+  return fastest
 }
 
 export interface SectionLifetime {
@@ -33,11 +49,8 @@ export function sectionLifetimes(draft: Draft, kind: Kind, filled: readonly Fill
 
   let prefix = fastest(basis.lineups[kind].completeGates)
   let next = 0
-  return filled.map(({ body, place }) => {
-    let changes = faster(
-      fastest(body.template.pieces.flatMap(({ variable }) => variable ?? [])),
-      fastest(place?.conditions),
-    )
+  return filled.map(({ body, place, dependence }) => {
+    let changes = faster(lifetimeOf(draft, dependence), fastest(place?.conditions))
     if (body !== place?.section) changes = faster(changes, 'conversation')
     if (place?.section.cacheable === false) changes = 'turn'
 

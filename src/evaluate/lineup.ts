@@ -1,9 +1,7 @@
 import { byOrder } from '../program/order.js'
 import type { Section } from '../program/section.js'
+import { TOOL_SET } from './filling.js'
 import type { Stack } from './view.js'
-
-/** Stands among a section's condition variables for the set of tools, which may itself vary. */
-export const TOOL_SET = '#tools'
 
 /** A section with the order that it ends up with. */
 export interface Place {
@@ -25,8 +23,8 @@ export interface Lineup {
   readonly completeGates: readonly string[]
 }
 
-export function isConditional({ when, unless, requires }: Section): boolean {
-  return when.length + unless.length + requires.length > 0
+export function isConditional({ switches }: Section): boolean {
+  return switches.length > 0
 }
 
 /** Shadowing: the nearest section that is on wins, and takes its order from those that it hides if it has none. */
@@ -54,8 +52,8 @@ function gateOf(stack: Stack): Gate {
   const gate: Gate = { name: stack[0]!.name, order: Infinity, variables: [], complete: false }
   let inherits = false
   for (const section of stack.toReversed()) {
-    for (const test of [...section.when, ...section.unless]) gate.variables.push(test.variable)
-    if (section.requires.length > 0) gate.variables.push(TOOL_SET)
+    for (const { test } of section.switches)
+      for (const { name, tool } of test.terms) gate.variables.push(tool ? TOOL_SET : name)
     gate.complete ||= section.complete
     if (section.order === undefined) inherits = true
     else gate.order = Math.min(gate.order, section.order)

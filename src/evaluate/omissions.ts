@@ -1,10 +1,10 @@
-import { holds, type Test } from '../program/condition.js'
 import { definitionsOf, nameSpan, type Definition } from '../program/program.js'
 import type { Section } from '../program/section.js'
 import { byCodeUnit } from '../syntax/diagnostic.js'
 import { placesOf } from './draft.js'
+import { fill } from './fill.js'
 import type { Rendered } from './rendered.js'
-import type { Selection } from './select.js'
+import { fillingFor, type Selection } from './select.js'
 import type { View } from './view.js'
 
 /** Something in the folder that is not in a scope's prompt. */
@@ -31,23 +31,20 @@ function fileOf(definition: Definition): string {
 }
 
 /** Names the condition, never the value that failed it. */
-function whyOff(section: Section, { values, tools }: Selection): string {
-  const written = (tests: readonly Test[]): string =>
-    tests
-      .map(({ variable, values: wanted }) => (wanted ? `{${variable}: ${wanted.join(' or ')}}` : variable))
-      .join(', ')
-  if (!holds(section.when, values)) return `"when: ${written(section.when)}" does not hold`
-  const absent = section.requires.filter(name => !tools.names.includes(name))
-  return absent.length > 0
-    ? `it requires the tool ${absent.join(', ')}`
-    : `"unless: ${written(section.unless)}" holds`
+function whyOff({ switches }: Section, selection: Selection): string {
+  const { key, test, origin } = switches.find(each => fill(each, fillingFor(selection, [])) === '')!
+  const absent = test.terms.map(({ name }) => name).filter(name => !selection.tools.names.includes(name))
+  if (key === 'requires') return `it requires the tool ${absent.join(', ')}`
+  const { source, offset, length } = origin!.body
+  const asMap = test.terms.map(({ name, oneOf }) => `{${name}: ${oneOf?.join(' or ')}}`).join(', ')
+  return `"${key}: ${length ? source.text.slice(offset, offset + length) : asMap}" ${key === 'when' ? 'does not hold' : 'holds'}`
 }
 
 /** Each file that gives only other scopes something, with those scopes. */
 function elsewhere({ program, chain }: View): Omission[] {
   const byFile = new Map<string, { name?: string; scopes: Set<string> }>()
   for (const each of definitionsOf(program)) {
-    if (each.kind === 'variable') continue
+    if (each.kind === 'variable' || each.kind === 'partial') continue
     const scopes = (byFile.get(fileOf(each))?.scopes ?? new Set<string>()).add(each.scope)
     byFile.set(fileOf(each), { name: each.kind === 'tool' ? undefined : each.name, scopes })
   }

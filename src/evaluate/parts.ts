@@ -4,11 +4,25 @@ import type { ToolSchema } from '../providers/tool.js'
 import type { Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
 import type { Draft } from './draft.js'
-import { fill, type Filling, type Stretch } from './fill.js'
+import { writeBody } from './fill.js'
+import { TOOL_SET, type Dependence, type Filling } from './filling.js'
 import { sectionLifetimes, variableLifetime, type SectionLifetime } from './lifetime.js'
-import { TOOL_SET } from './lineup.js'
 import { contextHeaderOf, fillingOf, renderEach, SEPARATOR, type Filled } from './render.js'
 import { toolSegment, type Segment, type Trace } from './segment.js'
+import type { Stretch } from './writer.js'
+
+/** Where the character at `offset` came from. It may be just past the end. */
+export function traceIn(stretches: readonly Stretch[], offset: number): Trace {
+  const {
+    start = 0,
+    end = 0,
+    at,
+    variable,
+    field,
+  } = stretches.find(stretch => offset < stretch.end) ?? stretches.at(-1) ?? {}
+  if (variable !== undefined && offset < end) return { at, variable, field }
+  return { at: at && { source: at.source, offset: at.offset + (variable ? at.length! : offset - start) } }
+}
 
 /** Its source map is worked out only when asked for, by filling the template again. */
 class SectionSegment implements Segment {
@@ -17,6 +31,7 @@ class SectionSegment implements Segment {
   readonly changes: Lifetime
   readonly prefix: Lifetime
   readonly definition?: Section
+  readonly dependence?: Dependence
   readonly order?: number
   readonly file?: string
 
@@ -31,21 +46,17 @@ class SectionSegment implements Segment {
     this.changes = changes
     this.prefix = prefix
     this.definition = filled.place?.section
+    this.dependence = filled.dependence
     this.order = filled.place?.order
     this.file = this.definition?.origin?.path
   }
 
   stretches(): Stretch[] {
-    const map: Stretch[] = []
-    fill(this.filled.body, this.filling, map)
-    return map
+    return writeBody(this.filled.body, { ...this.filling }, true).map!
   }
 
   trace(offset: number): Trace {
-    const stretches = this.stretches()
-    const { start, end, at, variable } = stretches.find(stretch => offset < stretch.end) ?? stretches.at(-1)!
-    if (variable !== undefined && offset < end) return { at, variable }
-    return { at: at && { source: at.source, offset: at.offset + (variable ? at.length! : offset - start) } }
+    return traceIn(this.stretches(), offset)
   }
 }
 
@@ -72,14 +83,12 @@ export function sectionSegments(
   return segments
 }
 
-/** Tools as one line of compact JSON each. `locate` finds an offset of the tool at some index in its file. */
+/** Tools as one line of compact JSON each. `trace` finds an offset of the tool at some index in its file. */
 export function toolSegments(
   draft: Draft,
   tools: readonly ToolSchema[],
-  locate?: (index: number, offset: number) => Span | undefined,
+  trace: (index: number, offset: number) => Trace = () => ({}),
 ): Segment[] {
   const changes = variableLifetime(draft, TOOL_SET)
-  return tools.map((tool, index) =>
-    toolSegment({ tool }, index, changes, offset => ({ at: locate?.(index, offset) })),
-  )
+  return tools.map((tool, index) => toolSegment({ tool }, index, changes, offset => trace(index, offset)))
 }

@@ -1,10 +1,13 @@
-import type { Body, Kind, Section } from '../program/section.js'
+import type { Body } from '../program/body.js'
+import type { Kind, Section } from '../program/section.js'
 import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
-import { scanTemplate } from '../syntax/template.js'
+import { parseTemplate } from '../syntax/template.js'
 import { basisOf, placesOf, type AssembledSection, type Draft } from './draft.js'
-import { checkRenderedSize, fill, type Filling } from './fill.js'
+import { fill, isPlain } from './fill.js'
+import { TOOL_SET, type Dependence, type Filling } from './filling.js'
 import type { Lineup, Place } from './lineup.js'
+import { checkRenderedSize } from './writer.js'
 
 export const SEPARATOR = '\n\n'
 const DEFAULT_CONTEXT_HEADER = 'Runtime context as of now. It replaces any earlier runtime context.'
@@ -17,6 +20,7 @@ export interface Filled {
   readonly body: Body
   /** Undefined for a section that a listener added. */
   readonly place: Place | undefined
+  readonly dependence: Dependence | undefined
 }
 
 const placesByName = memo(({ places }: Lineup) => new Map(places.map(place => [place.name, place])))
@@ -32,12 +36,23 @@ function bodyOf(item: AssembledSection, section: Section | undefined): Body {
   const last = section ? lastBodies(section) : {}
   if (last.body?.template.text === text && last.interpolate === interpolate) return last.body
   last.interpolate = interpolate
-  return (last.body = { name, template: scanTemplate(text, interpolate) })
+  return (last.body = { name, template: parseTemplate(text, interpolate) })
 }
 
 export function fillingOf(draft: Draft, problems: Diagnostic[]): Filling {
-  const { environment, lenient } = basisOf(draft)
-  return { environment, values: draft.variables, lenient, problems }
+  const { environment, tools, knownTools, lenient } = basisOf(draft)
+  const toolList = (): object[] => draft.tools.map(({ name, description = '' }) => ({ name, description }))
+  return {
+    environment,
+    values: draft.variables,
+    tools,
+    knownTools,
+    toolList,
+    lenient,
+    problems,
+    steps: 0,
+    dependence: undefined,
+  }
 }
 
 function itemsOf(draft: Draft, kind: Kind): AssembledSection[] {
@@ -54,9 +69,10 @@ export function renderEach(draft: Draft, kind: Kind, problems: Diagnostic[]): Fi
     const place =
       places[index]?.name === item.name ? places[index] : placesByName(basis.lineups[kind]).get(item.name)
     const body = bodyOf(item, place?.section)
+    const dependence = (filling.dependence = isPlain(body) ? undefined : new Map())
     const text = fill(body, filling)
     checkRenderedSize((size += text.length))
-    return { text, body, place }
+    return { text, body, place, dependence }
   })
 }
 
@@ -74,11 +90,11 @@ function renderJoined(draft: Draft, kind: Kind): string {
   if (inputs.length === last.inputs.length && inputs.every(isSame)) return last.text
 
   const problems: Diagnostic[] = []
-  let joined = ''
-  for (const { text } of renderEach(draft, kind, problems))
-    if (text) joined = joined ? joined + SEPARATOR + text : text
+  const filled = renderEach(draft, kind, problems)
   throwIfErrors(problems)
-  last.inputs = inputs
+  let joined = ''
+  for (const { text } of filled) if (text) joined = joined ? joined + SEPARATOR + text : text
+  last.inputs = filled.some(({ dependence }) => dependence?.has(TOOL_SET)) ? [null] : inputs
   return (last.text = joined)
 }
 

@@ -2,7 +2,8 @@ import type { Lifetime } from '../program/options.js'
 import type { Section } from '../program/section.js'
 import { toolLine, type ToolSchema } from '../providers/tool.js'
 import type { Span } from '../syntax/source.js'
-import type { Stretch } from './fill.js'
+import type { Dependence } from './filling.js'
+import type { Stretch } from './writer.js'
 
 export type { Stretch }
 export type PartName = 'tools' | 'system' | 'context' | 'messages'
@@ -11,6 +12,7 @@ export type PartName = 'tools' | 'system' | 'context' | 'messages'
 export interface Trace {
   at?: Span
   variable?: string
+  field?: string
   /** In a captured request, the JSON path. */
   path?: string
 }
@@ -29,6 +31,8 @@ export interface Segment {
   readonly file?: string
   /** For a section or context of a program. */
   readonly definition?: Section
+  /** What the branches of it that were taken depend on. */
+  readonly dependence?: Dependence
   /** Where values stand in the text; absent when that is not known. */
   stretches?(): Stretch[]
   /** `offset` may be the text's length, for a change just past its end. */

@@ -1,15 +1,20 @@
-import { holds } from '../program/condition.js'
-import { keySpan, type Kind, type Section } from '../program/section.js'
+import { keySpan } from '../program/body.js'
+import { typeOf } from '../program/declaration.js'
+import type { Kind, Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
 import { error, note, type Diagnostic } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
 import { mention } from '../syntax/source.js'
-import { reportReference } from './fill.js'
+import { checkBody, TYPE_CODES } from './check.js'
+import { isOn } from './fill.js'
+import { TOOL_SET, type Dependence, type Filling } from './filling.js'
 import { isConditional, lineUp, type Lineup } from './lineup.js'
 import { chooseTools, type Offer, type ToolChoice } from './tool-set.js'
-import { factsOf, type View } from './view.js'
+import type { View } from './view.js'
 
 const MOST_LINEUPS = 64
+/** No variable has this name, so what depends on it counts as changing with each conversation. */
+const OFFER = '@offer'
 
 /** Which of a scope's sections and tools are in its prompt under some values. */
 export interface Selection {
@@ -18,6 +23,8 @@ export interface Selection {
   readonly tools: ToolChoice
   /** The sections whose conditions fail. */
   readonly off: ReadonlySet<Section>
+  /** What the choice of tools depends on. */
+  readonly toolDependence: Dependence
   readonly lineups: Readonly<Record<Kind, Lineup>>
   /** Whether a name that has no value yet counts as off, and prints as a placeholder. */
   readonly lenient: boolean
@@ -29,13 +36,43 @@ export interface SelectOptions {
 }
 
 /** What serves every selection from one view. Sorting is needed only for a mix of conditions that is new. */
-const workOf = memo((view: View) => ({
-  conditional: [...view.stacks.section, ...(view.suppressed ? [] : view.stacks.context)]
+const workOf = memo((view: View) => {
+  const conditional = [...view.stacks.section, ...(view.suppressed ? [] : view.stacks.context)]
     .flat()
-    .filter(isConditional),
-  tools: chooseTools(view),
-  outcomes: new Map<string, Pick<Selection, 'off' | 'lineups'>>(),
-}))
+    .filter(isConditional)
+  const typed = [...view.declarations.values()].some(typeOf)
+  const bodies = typed ? [...conditional, ...view.tools.flatMap(({ texts }) => texts)] : []
+  return {
+    conditional,
+    // A fault against a type is one under any values, so it does not wait for its section to be on.
+    typeFaults: bodies
+      .flatMap(body => checkBody(body, view.environment).problems)
+      .filter(({ code }) => TYPE_CODES.includes(code)),
+    toolsAreFixed: view.tools.every(({ switches }) => switches.length === 0),
+    fixedTools: undefined as ToolChoice | undefined,
+    outcomes: new Map<string, Pick<Selection, 'off' | 'lineups'>>(),
+  }
+})
+
+/** What the selection's templates are filled from. */
+export function fillingFor(
+  { view, values, tools, lenient }: Pick<Selection, 'view' | 'values' | 'lenient'> & { tools?: ToolChoice },
+  problems: Diagnostic[],
+  dependence?: Dependence,
+): Filling {
+  const { environment } = view
+  return {
+    environment,
+    values,
+    tools: tools?.names ?? [],
+    knownTools: tools?.known ?? [],
+    toolList: undefined,
+    lenient,
+    problems,
+    steps: 0,
+    dependence,
+  }
+}
 
 function checkComplete({ places, complete }: Lineup, scope: string, problems: Diagnostic[]): void {
   const [first, ...others] = complete.map(index => places[index]!.section)
@@ -57,29 +94,19 @@ export function select(
   problems: Diagnostic[],
 ): Selection {
   const { environment } = view
-  const { conditional, outcomes, tools: fixedTools } = workOf(view)
-  const tools = offer ? chooseTools(view, offer) : fixedTools
+  const work = workOf(view)
+  const { conditional, outcomes } = work
+  const toolDependence: Dependence = new Map(offer && [[OFFER, true]])
+  const choose = (): ToolChoice =>
+    chooseTools(view, offer, fillingFor({ view, values, lenient }, [], toolDependence))
+  const tools = offer || !work.toolsAreFixed ? choose() : (work.fixedTools ??= choose())
+  toolDependence.delete(TOOL_SET)
   note(problems, tools.problems)
+  note(problems, work.typeFaults)
 
-  const isOn = (section: Section): boolean => {
-    for (const { variable: name, at } of [...section.when, ...section.unless]) {
-      const facts = factsOf(environment, name)
-      const mayLack = !facts?.fault && (lenient || !facts?.required)
-      if (
-        Object.hasOwn(values, name) &&
-        (values[name] === undefined ? mayLack : typeof values[name] === 'string')
-      )
-        continue
-      reportReference({ name, section: section.name, at }, values, environment, problems)
-    }
-    return (
-      holds(section.when, values) &&
-      !(section.unless.length > 0 && holds(section.unless, values)) &&
-      section.requires.every(name => tools.names.includes(name))
-    )
-  }
+  const filling = fillingFor({ view, values, tools, lenient }, problems)
   let key = ''
-  for (const section of conditional) key += isOn(section) ? '1' : '0'
+  for (const section of conditional) key += isOn(section, filling) ? '1' : '0'
   let outcome = outcomes.get(key)
   if (!outcome) {
     const off = new Set(conditional.filter((_, index) => key[index] === '0'))
@@ -90,5 +117,5 @@ export function select(
   }
   const { off, lineups } = outcome
   if (lineups.section.complete.length > 1) checkComplete(lineups.section, environment.scope, problems)
-  return { view, values, tools, off, lineups, lenient }
+  return { view, values, tools, toolDependence, off, lineups, lenient }
 }

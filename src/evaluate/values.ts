@@ -1,7 +1,11 @@
-import { toText, type Value, type Values } from '../program/variable.js'
-import { fail } from '../syntax/diagnostic.js'
-import { toSnakeCase } from '../syntax/suggest.js'
-import { VARIABLE_NAME } from '../syntax/template.js'
+import { typeOf } from '../program/declaration.js'
+import { usedNames } from '../program/uses.js'
+import { toText, type Value, type Values, type Variable } from '../program/variable.js'
+import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
+import { VARIABLE_NAME } from '../syntax/expression.js'
+import { memo } from '../syntax/memo.js'
+import { nearest, toSnakeCase } from '../syntax/suggest.js'
+import { conformVariable, ownField } from './conform.js'
 import type { View } from './view.js'
 
 /** Values for one evaluation, which win over the program's. */
@@ -16,13 +20,54 @@ function checkSpelling(name: string, { variables }: View, given: Given): void {
     fail('invalid-variable-name', `"${name}" is not a variable name. Did you mean "${meant}"?`)
 }
 
+/** For each name that is neither declared nor used, the variable with a type that it is one slip from. */
+const slipsOf = memo(({ program, variables, declarations }: View) => {
+  const typed = [...declarations].filter(([, declared]) => typeOf(declared)).map(([name]) => name)
+  const meant = (name: string): string | undefined => {
+    const likely = declarations.has(name) ? undefined : nearest(name, typed, 1)
+    return likely && !usedNames(program).has(name) ? likely : undefined
+  }
+  const inProgram =
+    typed.length > 0
+      ? [...variables.values()].filter(({ name, value }) => value !== undefined && meant(name))
+      : []
+  return { meant, inProgram }
+})
+
+/** A default must not pass for a value that was given under a misspelt name. */
+function checkSlip(
+  { name, own, at }: Omit<Variable, 'value'>,
+  view: View,
+  given: Given,
+  problems: Diagnostic[],
+): void {
+  const meant = slipsOf(view).meant(name)
+  if (!meant || ownField(given, meant) !== undefined) return
+  const { value, computed, own: isDefault } = view.variables.get(meant)!
+  if (computed || (value !== undefined && (own || !isDefault))) return
+  const message = `"${name}" has a value that nothing uses, and "${meant}" gets none. Did you mean "${meant}"? If not, declare "${name}" too.`
+  problems.push(error('misspelt-variable', message, at))
+}
+
+/** A value as its variable's declaration wants it, if there is one. */
+export function accept(view: View, name: string, value: unknown, problems: Diagnostic[]): unknown {
+  const declared = view.declarations.get(name)
+  if (declared?.type === 'boolean' && typeof value === 'boolean') return value ? 'true' : 'false'
+  return declared ? conformVariable(name, toText(value), declared, problems) : toText(value)
+}
+
 /** Every variable's value: the given one, or else the program's. */
-export function bind(view: View, given: Given): Values {
+export function bind(view: View, given: Given, problems: Diagnostic[]): Values {
   const values = { ...view.defaults }
   for (const name of Object.keys(given)) {
-    const isNew = !Object.hasOwn(values, name)
+    const isNew = !view.variables.has(name)
     if (isNew) checkSpelling(name, view, given)
-    if (isNew || given[name] !== undefined) values[name] = toText(given[name])
+    if (isNew && view.declarations.size > 0) checkSlip({ name }, view, given, problems)
+    if (name !== '__proto__' && (isNew || given[name] !== undefined))
+      values[name] = accept(view, name, given[name], problems)
   }
+  for (const variable of slipsOf(view).inProgram) checkSlip(variable, view, given, problems)
+  for (const [name, problem] of view.wrongValues)
+    if (ownField(given, name) === undefined) problems.push(problem)
   return values
 }

@@ -1,14 +1,23 @@
+import type { Partials } from '../program/body.js'
+import {
+  declaredLifetime,
+  isRequired,
+  type TypeDeclaration,
+  type VariableDeclaration,
+} from '../program/declaration.js'
 import type { Budget, Lifetime, ScopeOptions } from '../program/options.js'
 import { isSection, locatorOf, type Program, type Scope } from '../program/program.js'
 import { scopeChain } from '../program/scope.js'
 import type { Kind, Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
+import { partialsIn } from '../program/uses.js'
 import type { Values, Variable } from '../program/variable.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
 import { positionOf, type Position } from '../syntax/source.js'
 import { suggest } from '../syntax/suggest.js'
+import { conformVariable } from './conform.js'
 
 /** What rendering needs to know of a variable. It holds no source, since a file of values may hold secrets. */
 export interface VariableFacts {
@@ -16,6 +25,8 @@ export interface VariableFacts {
   readonly changes?: Lifetime
   /** The value that the folder's own files give it. */
   readonly own?: { value: unknown }
+  /** Less its example, which is never built. */
+  readonly declared?: TypeDeclaration
   /** A condition cannot take its absence as off. */
   readonly required: boolean
   readonly fault?: Diagnostic
@@ -28,6 +39,8 @@ export interface Environment {
   readonly options: ProviderOptions
   readonly contextHeader?: string
   readonly variables: Readonly<Record<string, VariableFacts>>
+  readonly partials: Partials
+  readonly knownTools: readonly string[]
 }
 
 /** The sections of one name, farthest scope first. */
@@ -42,7 +55,10 @@ export interface View {
   readonly stacks: Readonly<Record<Kind, readonly Stack[]>>
   readonly tools: readonly Tool[]
   readonly variables: ReadonlyMap<string, Variable>
+  readonly declarations: ReadonlyMap<string, VariableDeclaration>
   readonly defaults: Readonly<Values>
+  /** What is wrong with those of the program's own values that do not fit their types. */
+  readonly wrongValues: readonly (readonly [name: string, problem: Diagnostic])[]
   readonly budget: Budget
   /** The runtime context is left out. */
   readonly suppressed: boolean
@@ -58,21 +74,37 @@ export function factsOf({ variables }: Environment, name: string): VariableFacts
   return Object.hasOwn(variables, name) ? variables[name] : undefined
 }
 
-function environmentOf({ settings }: Program, scope: string, variables: View['variables']): Environment {
-  const { provider, model, tokenizer, cache, contextHeader } = settings
-  const declarations = new Map(Object.entries(settings.variables ?? {}))
+/** The program's own values as their declarations want them, and what rendering needs to know of each. */
+function settle(
+  variables: View['variables'],
+  declarations: View['declarations'],
+): Pick<View, 'defaults' | 'wrongValues'> & { facts: Environment['variables'] } {
+  const wrongValues: [string, Diagnostic][] = []
   const facts: Record<string, VariableFacts> = {}
-  for (const { name, value, changes, own, awaited, fault, at } of variables.values()) {
-    const declared = declarations.get(name)
-    facts[name] = {
-      changes: changes ?? declared?.changes,
-      own: own ? { value } : undefined,
-      required: !!awaited && !declared,
-      fault,
-      position: at && positionOf(at),
-    }
-  }
-  return { scope, options: { provider, model, tokenizer, cache }, contextHeader, variables: facts }
+  const defaults = [...variables.values()].map(
+    ({ name, value, json, changes, own, awaited, computed, fault, at }) => {
+      const declared = declarations.get(name)
+      const problems: Diagnostic[] = []
+      const settled =
+        declared?.format && json
+          ? json
+          : declared && !fault
+            ? conformVariable(name, value, declared, problems, at)
+            : value
+      for (const problem of problems) wrongValues.push([name, problem])
+      facts[name] = {
+        changes: changes ?? declaredLifetime(declared),
+        own:
+          own || (value === undefined && !computed && settled !== undefined) ? { value: settled } : undefined,
+        declared: declared && ({ ...declared, example: undefined } as TypeDeclaration),
+        required: declared ? isRequired(declared) : !!awaited,
+        fault: fault ?? problems[0],
+        position: at && positionOf(at),
+      }
+      return [name, settled]
+    },
+  )
+  return { facts, defaults: Object.fromEntries(defaults), wrongValues }
 }
 
 function chainOf(program: Program, scope: string): Scope[] {
@@ -98,25 +130,38 @@ export function viewOf(program: Program, scope: string): View {
   const stacks = { section: new Map<string, Section[]>(), context: new Map<string, Section[]>() }
   const tools: Tool[] = []
   const variables = new Map<string, Variable>()
-  for (const name of Object.keys(program.settings.variables ?? {}))
+  const declarations = new Map(Object.entries(program.settings.variables ?? {}))
+  for (const name of declarations.keys())
     variables.set(name, { name, value: undefined, at: locatorOf(program)('variables', name) })
   for (const { definitions } of chain) {
     for (const each of definitions) {
       if (each.kind === 'tool') tools.push(each)
-      else if (!isSection(each)) variables.set(each.name, each)
-      else if (!stacks[each.kind].get(each.name)?.push(each)) stacks[each.kind].set(each.name, [each])
+      else if (each.kind === 'variable') variables.set(each.name, each)
+      else if (isSection(each) && !stacks[each.kind].get(each.name)?.push(each))
+        stacks[each.kind].set(each.name, [each])
     }
   }
   for (const variable of program.overrides) variables.set(variable.name, variable)
 
+  const { provider, model, tokenizer, cache, contextHeader } = program.settings
+  const { facts, defaults, wrongValues } = settle(variables, declarations)
   return {
     program,
     chain,
-    environment: environmentOf(program, scope, variables),
+    environment: {
+      scope,
+      options: { provider, model, tokenizer, cache },
+      contextHeader,
+      variables: facts,
+      partials: partialsIn(chain),
+      knownTools: program.knownTools,
+    },
     stacks: { section: [...stacks.section.values()], context: [...stacks.context.values()] },
     tools,
     variables,
-    defaults: Object.fromEntries([...variables.values()].map(({ name, value }) => [name, value])),
+    declarations,
+    defaults,
+    wrongValues,
     budget: budgetOf(program, scope),
     suppressed: settingScope(chain, 'context')?.options.context === false,
   }

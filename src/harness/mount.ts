@@ -1,7 +1,8 @@
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeChainOf, scopeOf } from '@deepseek-ai/dsh-scope'
 import type { AssembleContext } from '@deepseek-ai/dsh-system-prompt'
-import { keySpan, type Kind, type Section } from '../program/section.js'
+import { keySpan, spanIn } from '../program/body.js'
+import type { Kind, Section } from '../program/section.js'
 import type { Disposer } from '../registry/types.js'
 import { fail } from '../syntax/diagnostic.js'
 import { BRACE_PREFIX, settle, type Share } from './settle.js'
@@ -100,8 +101,16 @@ export class Mount {
 
   /** An entry as a Harness template, in which no literal brace can open a reference. */
   #textOf(entry: Section): string {
-    return entry.template.pieces
-      .map(({ text, variable }) => (variable ? text : text.replace(/\{(?=\{|$)/g, `{{${this.#tag}}}`)))
+    return entry.template.nodes
+      .map(node => {
+        if (node.type === 'text') return node.text.replace(/\{(?=\{|$)/g, `{{${this.#tag}}}`)
+        if (node.type === 'value' && node.fields.length === 0) return `{{${node.name}}}`
+        return fail(
+          'not-mounted',
+          'Harness takes only plain variables in a section.',
+          spanIn(entry, node.offset),
+        )
+      })
       .join('')
   }
 }

@@ -1,6 +1,7 @@
 import type { AssembledSection, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import type { Place } from '../evaluate/lineup.js'
-import { keySpan, type Kind, type Section } from '../program/section.js'
+import { keySpan } from '../program/body.js'
+import type { Kind, Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
 import { error, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Slot } from './slots.js'

@@ -1,6 +1,6 @@
 import { fill } from '../evaluate/fill.js'
 import { isConditional } from '../evaluate/lineup.js'
-import { select, type Selection } from '../evaluate/select.js'
+import { fillingFor, select, type Selection } from '../evaluate/select.js'
 import { settingScope, viewOf, type View } from '../evaluate/view.js'
 import type { Reader } from '../host/reader.js'
 import { GLOBAL } from '../program/scope.js'
@@ -33,11 +33,19 @@ export class Snapshot {
     throwIfErrors(problems)
     const { program, chain } = (this.view = viewOf(this.folder.program, scope))
     this.sections = Object.values(this.view.stacks).flat(2)
-    this.used = new Set(this.sections.flatMap(usesOf).map(({ name }) => name))
+    this.used = new Set(
+      this.sections.flatMap(each => usesOf(each, this.view.environment.partials)).map(({ name }) => name),
+    )
     this.#hosted = {
       ...this.view,
       // A tool that Harness lacks may belong to a plugin that is not loaded, so it is no typo.
-      program: { ...program, settings: {}, knownTools: this.sections.flatMap(({ requires }) => requires) },
+      program: {
+        ...program,
+        settings: {},
+        knownTools: this.sections
+          .flatMap(({ switches }) => switches)
+          .flatMap(({ test }) => test.terms.flatMap(({ tool, name }) => (tool ? name : []))),
+      },
       chain: chain.map(each => ({ ...each, options: {} })),
       tools: [],
     }
@@ -51,11 +59,12 @@ export class Snapshot {
 
   /** Throws for what would fail an assembly, if Harness supplies the variables in `supplied`. */
   check(supplied: Iterable<string>): void {
-    const { environment, variables, stacks } = this.view
+    const { variables, stacks } = this.view
     const values: Values = Object.fromEntries([...supplied].map(name => [name, '']))
     for (const { name, fault } of variables.values()) values[name] = fault ? undefined : ''
     const problems: Diagnostic[] = []
-    for (const section of this.sections) fill(section, { environment, values, lenient: false, problems })
+    for (const section of this.sections)
+      fill(section, fillingFor({ view: this.view, values, lenient: false }, problems))
     this.resolve({ variables: values, toolNames: [] }, problems)
     const alwaysComplete = stacks.section
       .map(stack => stack.at(-1)!)

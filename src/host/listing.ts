@@ -108,7 +108,12 @@ export interface Listing {
 }
 
 /** The folder's section and tools files, and what it passed over. */
-export function listFolder(root: Root, ignore: readonly string[], problems: Diagnostic[]): Listing {
+export function listFolder(
+  root: Root,
+  ignore: readonly string[],
+  problems: Diagnostic[],
+  whySkipped = skipReason,
+): Listing {
   const directories = new Map<string, string>()
   const skipped: Skipped[] = []
   const skip = (entry: Entry, reason: string): void =>
@@ -126,7 +131,7 @@ export function listFolder(root: Root, ignore: readonly string[], problems: Diag
     const entries: Entry[] = []
     for (const { name, kind } of listed ?? []) {
       const entry = new Entry(name, parent.real + sep + name, kind, parent)
-      const reason = skipReason(name)
+      const reason = whySkipped(name)
       try {
         if (!reason && kind === 'link') follow(entry, root)
       } catch (thrown) {
@@ -159,6 +164,25 @@ export function listFolder(root: Root, ignore: readonly string[], problems: Diag
   if (!hasSettings) attempt(problems, () => refuseSettingsBeside(root))
   const byPath = (a: { path: string }, b: { path: string }): number => byCodeUnit(a.path, b.path)
   return { files: files.sort(byPath), skipped: skipped.sort(byPath), directories }
+}
+
+/** Some part of its path starts with "_", so it is no section. */
+export function isPartialPath(path: string): boolean {
+  return /(?:^|\/)_/.test(path)
+}
+
+/** The Markdown files that `listFolder` passed over for their "_". `problems` may be about any file. */
+export function listPartials(
+  root: Root,
+  ignore: readonly string[],
+  { skipped }: Listing,
+  problems: Diagnostic[],
+): ListedFile[] {
+  if (!skipped.some(({ path }) => isPartialPath(path))) return []
+  const listing = attempt(problems, () =>
+    listFolder(root, ignore, problems, name => (name[0] === '_' ? undefined : skipReason(name))),
+  )
+  return listing?.files.filter(({ path, role }) => role === 'section' && isPartialPath(path)) ?? []
 }
 
 /** Whether the folder would read a file at this real path, were one there. */

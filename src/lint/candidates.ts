@@ -1,37 +1,55 @@
-import { winnerOf } from '../evaluate/lineup.js'
+import { variableLifetime } from '../evaluate/lifetime.js'
+import { isConditional, winnerOf } from '../evaluate/lineup.js'
+import type { Rendered } from '../evaluate/rendered.js'
 import type { Selection } from '../evaluate/select.js'
-import type { Test } from '../program/condition.js'
+import { solve, switchGoal, type Goal } from '../evaluate/solve.js'
+import type { Stack } from '../evaluate/view.js'
+import type { ScopedVariable } from '../program/program.js'
+import { GLOBAL } from '../program/scope.js'
 import { KINDS, type Kind, type Section } from '../program/section.js'
 import type { Candidate, Obstacle } from './rule.js'
 
-export function hasCondition({ when, unless }: Section): boolean {
-  return when.length + unless.length > 0
+/** Whether it is on under some values and off under others, as far as its conditions tell. */
+export function hasCondition({ switches }: Section): boolean {
+  return switches.some(({ key }) => key !== 'requires')
 }
 
-/** Whether `unless` holds whenever `when` does. */
-function contradicts({ when, unless }: Section): boolean {
-  const implies = (a: Test, b: Test): boolean =>
-    a.variable === b.variable &&
-    (a.values && b.values ? a.values.every(value => b.values!.includes(value)) : a.values === b.values)
-  return unless.length > 0 && unless.every(test => when.some(other => implies(other, test)))
-}
-
-function ofKind({ view, tools }: Selection, kind: Kind): Candidate[] {
-  const ownObstacle = (section: Section): Obstacle | undefined => {
-    if (kind === 'context' && view.suppressed) return 'no-context'
-    if (!section.requires.every(name => tools.names.includes(name))) return 'requires'
-    return contradicts(section) ? 'contradiction' : undefined
+/** The variables that a scope keeps as its folder has them: those that never change, and those that it sets itself. */
+export function fixedIn({ view, draft }: NonNullable<Rendered['selection']>): (name: string) => boolean {
+  return name => {
+    const variable = view.variables.get(name) as ScopedVariable | undefined
+    return variableLifetime(draft, name) === 'never' || (!!variable?.own && variable.scope !== GLOBAL)
   }
-  const isCertain = (section: Section): boolean => !hasCondition(section) && !ownObstacle(section)
+}
+
+/** That a section is what its scope has under its name: it is on, and none nearer is. */
+export function winsGoal(section: Section, stack: Stack): Goal {
+  const nearer = stack.slice(stack.indexOf(section) + 1)
+  return { all: [switchGoal(section, true), ...nearer.map(each => switchGoal(each, false))] }
+}
+
+function ofKind(selection: Selection, kind: Kind): Candidate[] {
+  const canBe = (section: Section, isOn: boolean): boolean =>
+    selection.off.has(section) !== isOn ||
+    (isConditional(section) && !!solve(switchGoal(section, isOn), selection))
+  const ownObstacle = (section: Section): Obstacle | undefined => {
+    if (kind === 'context' && selection.view.suppressed) return 'no-context'
+    if (canBe(section, true)) return undefined
+    const required = section.switches.filter(({ key }) => key === 'requires')
+    return solve(switchGoal({ ...section, switches: required }, true), selection)
+      ? 'contradiction'
+      : 'requires'
+  }
   let alwaysComplete = false
-  const candidates = view.stacks[kind].flatMap(stack => {
+  const candidates = selection.view.stacks[kind].flatMap(stack => {
+    const certain = stack.filter(section => !ownObstacle(section) && !canBe(section, false))
     const found = stack.map((section, index): Candidate => {
       // Its best chance: nothing else is on that need not be.
-      const winner = winnerOf(stack, other => other === section || isCertain(other))!
+      const winner = winnerOf(stack, other => other === section || certain.includes(other))!
       const obstacle = winner.section === section ? ownObstacle(section) : 'shadowed'
-      return { section, order: winner.order, obstacle, shadows: index > 0 }
+      return { section, stack, order: winner.order, obstacle, shadows: index > 0 }
     })
-    alwaysComplete ||= stack.some(isCertain) && found.every(each => each.obstacle || each.section.complete)
+    alwaysComplete ||= certain.length > 0 && found.every(each => each.obstacle || each.section.complete)
     return found
   })
   if (!alwaysComplete) return candidates

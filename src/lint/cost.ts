@@ -8,17 +8,11 @@ import { loadCounter } from '../tokens/load.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
 import type { Candidate } from './rule.js'
 
-/** For each index of the system prompt's segments, the tokens from there to its end. */
-interface Tails {
-  all: number[]
-  stable: number[]
-}
-
 /** What faults cost in one scope. The tokenizer loads with the first figure that is asked for. */
 export class Cost {
   readonly rules: CacheRules
   #counter?: Promise<TokenCounter>
-  #tails?: Promise<Tails>
+  #tails?: Promise<number[]>
   #toolsBehind?: Promise<number>
 
   constructor(private readonly rendered: Rendered) {
@@ -47,9 +41,9 @@ export class Cost {
     return low
   }
 
-  /** The tokens of the system prompt from a segment on: all, or those of sections that never change. */
-  async from(index: number, which: keyof Tails = 'all'): Promise<number> {
-    return (await (this.#tails ??= this.#countTails()))[which][index]!
+  /** The tokens of the system prompt from a segment on. */
+  async from(index: number): Promise<number> {
+    return (await (this.#tails ??= this.#countTails()))[index]!
   }
 
   /** The tokens of the tools, where the provider reads them after the system prompt. */
@@ -76,17 +70,21 @@ export class Cost {
     return `${plural(tokens, 'token')}${where}${estimate}`
   }
 
-  async #countTails(): Promise<Tails> {
+  async #countTails(): Promise<number[]> {
     const { system } = this.rendered.parts
     const counts = (await this.counter).countEach(piecesOf(system))
-    const zeros = (): number[] => new Array<number>(system.length + 1).fill(0)
-    const [all, stable] = [zeros(), zeros()]
-    for (let index = system.length - 1; index >= 0; index--) {
-      const tokens = counts[2 * index]! + counts[2 * index + 1]!
-      all[index] = all[index + 1]! + tokens
-      stable[index] = stable[index + 1]! + (system[index]!.changes === 'never' ? tokens : 0)
-    }
-    return { all, stable }
+    const tails = new Array<number>(system.length + 1).fill(0)
+    for (let index = system.length - 1; index >= 0; index--)
+      tails[index] = tails[index + 1]! + counts[2 * index]! + counts[2 * index + 1]!
+    return tails
+  }
+
+  /** The same as `missed`, for a change in the tools. */
+  async missedByTools(): Promise<string> {
+    const { tools, system } = this.rendered.parts
+    const tokens =
+      (await this.count(tools)) + (this.rules.order[0] === 'tools' ? await this.count(system) : 0)
+    return `up to ${this.figure(tokens)}, and the whole conversation after them`
   }
 
   /** The same as `missed`, for a section of a folder. */

@@ -1,13 +1,15 @@
 import type { RuleLevel } from '../program/options.js'
 import type { RuleName } from '../program/rule-names.js'
 import { diagnosticsOf, error, type Diagnostic } from '../syntax/diagnostic.js'
-import type { Span } from '../syntax/source.js'
+import { MOST_FAULTS } from '../syntax/limits.js'
+import { positionOf, type Position, type Span } from '../syntax/source.js'
 import { RULES } from './catalog.js'
 import type { Finding } from './rule.js'
 
 /** One target's diagnostics, in which a fault that scopes share is listed once, as the first of them words it. */
 export class Findings {
   readonly all: Diagnostic[] = []
+  readonly #causes = new Map<string, Diagnostic>()
   readonly #places = new Set<string>()
 
   constructor(
@@ -25,20 +27,40 @@ export class Findings {
     const place = ({ code, file, line, column }: Diagnostic): string => [code, file, line, column].join('\0')
     for (const problem of problems.filter(each => !this.#places.has(place(each)))) {
       this.#places.add(place(problem))
-      this.all.push(problem)
+      // A value that is missing is so wherever it is used.
+      const cause = problem.code === 'missing-value' ? problem.message : undefined
+      if (!this.#joins(cause, problem)) this.#add({ ...problem }, cause)
     }
   }
 
-  async report(rule: RuleName, { at, section, message, unsure, related, fix }: Finding): Promise<void> {
+  async report(
+    rule: RuleName,
+    { at, section, message, unsure, related, fix, cause }: Finding,
+  ): Promise<void> {
     const place = [rule, at?.source.file, at?.offset].join('\0')
     if (section?.lintIgnore.includes(rule) || this.#places.has(place) || !this.concerns(at)) return
     this.#places.add(place)
+    const causeKey = cause && `${rule} ${cause}`
+    if (this.#joins(causeKey, at && positionOf(at))) return
     const level = this.levels[rule] ?? (unsure ? 'warning' : RULES[rule].severity)
     const text = typeof message === 'string' ? message : await message()
-    this.all.push({
-      ...error(rule, text, at, { related, fix }),
-      severity: level === 'error' ? 'error' : 'warning',
-    })
+    this.#add(
+      { ...error(rule, text, at, { related, fix }), severity: level === 'error' ? 'error' : 'warning' },
+      causeKey,
+    )
+  }
+
+  #add(diagnostic: Diagnostic, cause: string | undefined): void {
+    this.all.push(diagnostic)
+    if (cause) this.#causes.set(cause, diagnostic)
+  }
+
+  /** Whether a finding of this cause is listed already. It then gains the place. */
+  #joins(cause: string | undefined, { file, line = 1, column = 1 }: Partial<Position> = {}): boolean {
+    const first = this.#causes.get(cause!)
+    if (first && file && (first.related?.length ?? 0) < MOST_FAULTS)
+      first.related = [...(first.related ?? []), { file, line, column, message: 'Also here.' }]
+    return !!first
   }
 
   /** Runs one step. What it throws, such as a tokenizer that cannot be read, is noted so that the others still run. */

@@ -1,19 +1,22 @@
-import type { Draft } from '../evaluate/draft.js'
-import { fill } from '../evaluate/fill.js'
+import { checkBody, reportStrangers } from '../evaluate/check.js'
+import { isPlain } from '../evaluate/fill.js'
 import { variableLifetime } from '../evaluate/lifetime.js'
-import { fillingOf } from '../evaluate/render.js'
-import { holds } from '../program/condition.js'
+import { fillingFor } from '../evaluate/select.js'
+import { solve, switchGoal } from '../evaluate/solve.js'
+import { factsOf } from '../evaluate/view.js'
 import { RULE_NAMES } from '../program/rule-names.js'
 import type { Section } from '../program/section.js'
+import type { Tool } from '../program/tool.js'
 import { usesOf } from '../program/uses.js'
-import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { walkBody } from '../program/walk.js'
+import { hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Target } from '../workspace/target.js'
 import { candidatesOf } from './candidates.js'
 import { RULES } from './catalog.js'
 import { Cost } from './cost.js'
 import { Findings } from './findings.js'
 import { newPassages } from './passages.js'
-import type { Candidate, Checks, Inspection } from './rule.js'
+import type { Candidate, Checks, Inspection, User } from './rule.js'
 
 export interface LintOptions {
   /** Default: every scope. */
@@ -30,15 +33,6 @@ export interface LintResult {
   scopes: number
   /** The variables for which an example or a placeholder stood in. */
   standIns: string[]
-}
-
-/** Whether values that never change keep a section off, as when one scope's `vars` turn it on for that scope alone. */
-function staysOff({ when, unless }: Section, draft: Draft): boolean {
-  const fixed = (tests: Section['when']): Section['when'] =>
-    tests.filter(({ variable }) => variableLifetime(draft, variable) === 'never')
-  const { variables } = draft
-  const excluded = unless.length > 0 && fixed(unless).length === unless.length && holds(unless, variables)
-  return excluded || !holds(fixed(when), variables)
 }
 
 class Linter {
@@ -67,12 +61,16 @@ class Linter {
     const inspection = await this.#open(scope)
     const { selection, standIns } = inspection.rendered
     for (const { name } of standIns) this.standIns.add(name)
+    const isFixed = (name: string): boolean => variableLifetime(selection!.draft, name) === 'never'
+    // As when one scope's `vars` turn a section on for that scope alone.
+    const staysOff = (section: Section): boolean =>
+      selection!.off.has(section) && !solve(switchGoal(section, true), selection!, isFixed)
     const possible: Candidate[] = []
     const applying: Candidate[] = []
     for (const candidate of inspection.candidates) {
       const { section, obstacle } = candidate
       if (!obstacle) possible.push(candidate)
-      if (!obstacle && !staysOff(section, selection!.draft)) {
+      if (!obstacle && !staysOff(section)) {
         applying.push(candidate)
         this.#applied.add(section)
         this.#dormant.delete(section)
@@ -89,7 +87,7 @@ class Linter {
       if (checks.passage) for (const passage of passages) await checks.passage(passage)
       await checks.scope?.(inspection)
     })
-    await this.#checkUses(possible, inspection)
+    await this.#checkUses(possible, inspection, inspection.view?.tools)
   }
 
   /** Checks the sections that applied in no scope, and lets the rules conclude. */
@@ -121,21 +119,48 @@ class Linter {
 
   #checkTemplates(candidates: readonly Candidate[], { rendered }: Inspection): void {
     const problems: Diagnostic[] = []
-    for (const { section } of candidates) fill(section, fillingOf(rendered.selection!.draft, problems))
-    const { incomplete } = this.target.folder ?? {}
-    this.findings.addProblems(problems.filter(({ code }) => !incomplete || code !== 'unknown-variable'))
+    const { selection } = rendered
+    const tools = selection?.view.tools.flatMap(({ texts }) => texts) ?? []
+    for (const body of [...candidates.map(({ section }) => section), ...tools]) {
+      if (isPlain(body)) continue
+      const checked = checkBody(body, selection!.view.environment)
+      note(problems, checked.problems)
+      reportStrangers(checked, fillingFor(selection!, problems))
+      // A value that cannot be read is a fault in any branch that uses it.
+      walkBody(body, selection!.view.environment.partials, step => {
+        if ('variable' in step)
+          note(problems, [factsOf(selection!.view.environment, step.variable ?? '')?.fault ?? []].flat())
+      })
+    }
+    const { incomplete, lacksTools } = this.target.folder ?? {}
+    this.findings.addProblems(
+      problems
+        .filter(({ code }) => !incomplete || code !== 'unknown-variable')
+        .filter(({ code }) => !lacksTools || code !== 'unknown-tool'),
+    )
   }
 
-  async #checkUses(candidates: readonly Candidate[], inspection: Inspection): Promise<void> {
-    const planned = { ...inspection, view: inspection.view! }
-    const using = candidates.filter(({ section }) => usesOf(section).length > 0)
+  async #checkUses(
+    candidates: readonly Candidate[],
+    inspection: Inspection,
+    tools: readonly Tool[] = [],
+  ): Promise<void> {
+    const { view, cost } = inspection
+    if (!view) return
+    const users: User[] = [
+      ...tools.map(section => ({ section, missed: () => cost.missedByTools() })),
+      ...candidates
+        .toSorted((a, b) => a.order - b.order)
+        .map(each => ({ section: each.section, missed: () => cost.missedBy(each) })),
+    ]
+    const uses = users.flatMap(user =>
+      usesOf(user.section, view.environment.partials).map(use => [use, user] as const),
+    )
+    const planned = { ...inspection, view }
     await this.#each(async ({ use: check }) => {
-      if (!check) return
-      for (const candidate of using) {
-        for (const use of usesOf(candidate.section)) {
-          const pending = check(use, candidate, planned)
-          if (pending) await pending
-        }
+      for (const [use, user] of check ? uses : []) {
+        const pending = check!(use, user, planned)
+        if (pending) await pending
       }
     })
   }

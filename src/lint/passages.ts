@@ -1,21 +1,28 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import type { PartName } from '../evaluate/segment.js'
+import { fillingFor } from '../evaluate/select.js'
+import { renderTool } from '../evaluate/tool-set.js'
+import { spanIn, type Body } from '../program/body.js'
 import { locatorOf, type Program } from '../program/program.js'
-import { spanIn, type Section } from '../program/section.js'
+import type { Section } from '../program/section.js'
+import type { Tool } from '../program/tool.js'
 import { spanInTool } from '../program/tools-file.js'
+import { includedPartials } from '../program/uses.js'
 import { toolLine } from '../providers/tool.js'
+import { parseTemplate } from '../syntax/template.js'
+import type { Node } from '../syntax/tree.js'
 import type { Inspection, Passage } from './rule.js'
 
 /** A rule reports this many findings in one passage and no more, so that hostile input costs little. */
 export const MOST_IN_PASSAGE = 20
 
-function sectionPassage(section: Section): Passage {
-  const part = section.kind === 'context' ? 'context' : 'system'
+function bodyPassage(body: Body, part: PartName, section?: Section | Tool): Passage {
   return {
-    text: section.template.text,
+    text: body.template.text,
     part,
     section,
-    at: (offset, length) => spanIn(section, offset, length),
+    body,
+    at: (offset, length) => spanIn(body, offset, length),
   }
 }
 
@@ -39,10 +46,28 @@ export function newPassages({ rendered, view, candidates }: Inspection, seen: Se
   if (!view) return jsonPassages(rendered)
   const isNew = (key: unknown): boolean => !seen.has(key) && Boolean(seen.add(key))
   const passages = isNew(view.program) ? settingsPassages(view.program) : []
-  for (const { section } of candidates) if (isNew(section.origin)) passages.push(sectionPassage(section))
-  for (const tool of view.tools)
-    if (isNew(tool.origin))
-      passages.push({ text: toolLine(tool.schema), part: 'tools', at: offset => spanInTool(tool, offset) })
+  for (const { section } of candidates)
+    if (isNew(section.origin))
+      passages.push(bodyPassage(section, section.kind === 'context' ? 'context' : 'system', section))
+  const { partials } = view.environment
+  for (const name of isNew(partials) && Object.keys(partials).length > 0
+    ? includedPartials(view.program)
+    : [])
+    passages.push(bodyPassage(partials[name]!, 'system'))
+  for (const tool of view.tools.filter(({ origin }) => isNew(origin))) {
+    for (const body of tool.texts) passages.push(bodyPassage(body, 'tools', tool))
+    // Its templates are passages of their own.
+    const schema = renderTool(
+      { ...tool, texts: tool.texts.map(body => ({ ...body, template: parseTemplate('', false) })) },
+      fillingFor(rendered.selection!, []),
+    )
+    passages.push({
+      text: toolLine(schema),
+      part: 'tools',
+      section: tool,
+      at: offset => spanInTool({ ...tool, schema }, offset),
+    })
+  }
   return passages
 }
 
@@ -56,4 +81,21 @@ export function* linesOf(text: string): Generator<{ line: string; offset: number
     if (fence === undefined) fence = mark
     else if (mark === line && mark.startsWith(fence)) fence = undefined
   }
+}
+
+/** The literal stretches of a template, with code blocks and code spans blanked out. */
+export function proseOf({ text, body }: Passage): { offset: number; text: string }[] {
+  let prose = ''
+  for (const { line, offset, fenced } of linesOf(text)) {
+    const blank = (code: string): string => ' '.repeat(code.length)
+    prose += text.slice(prose.length, offset) + (fenced ? blank(line) : line.replace(/``?[^`]*``?/g, blank))
+  }
+  const stretches: { offset: number; text: string }[] = []
+  const visit = (node: Node): void => {
+    if (node.type === 'text')
+      stretches.push({ offset: node.offset, text: prose.slice(node.offset, node.offset + node.text.length) })
+    else if ('nodes' in node) [...node.nodes, ...node.otherwise].forEach(visit)
+  }
+  body?.template.nodes.forEach(visit)
+  return stretches
 }

@@ -1,7 +1,9 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import type { PartName } from '../evaluate/segment.js'
-import type { View } from '../evaluate/view.js'
+import type { Stack, View } from '../evaluate/view.js'
+import type { Body } from '../program/body.js'
 import type { Section } from '../program/section.js'
+import type { Tool } from '../program/tool.js'
 import type { Use } from '../program/uses.js'
 import type { Details, Severity } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
@@ -14,6 +16,8 @@ export type Obstacle = 'shadowed' | 'complete' | 'requires' | 'contradiction' | 
 /** A section or context as one scope sees it. */
 export interface Candidate {
   readonly section: Section
+  /** It and its namesakes. */
+  readonly stack: Stack
   readonly order: number
   readonly obstacle?: Obstacle
   /** Whether a farther scope has one of the same name. */
@@ -35,14 +39,25 @@ export interface Inspection {
 export interface Passage {
   readonly text: string
   readonly part: PartName
-  readonly section?: Section
+  readonly section?: Section | Tool
+  /** Present when the text is a template. */
+  readonly body?: Body
   at(offset: number, length: number): Span | undefined
+}
+
+/** The section or tool that uses a variable. */
+export interface User {
+  readonly section: Section | Tool
+  /** What a change in it keeps from the cache, as a phrase. */
+  missed(): Promise<string>
 }
 
 export interface Finding extends Details {
   readonly at: Span | undefined
-  /** The section whose `lintIgnore` applies. */
-  readonly section?: Section
+  /** Whose `lintIgnore` applies. */
+  readonly section?: Section | Tool
+  /** A rule's findings with one cause, such as a variable's name, are one: the later ones become its related places. */
+  readonly cause?: string
   /** A function is called only if the finding is kept, so that no tokenizer loads for nothing. */
   readonly message: string | (() => Promise<string>)
   /** A warning by default, because the input leaves room for an innocent reading. */
@@ -62,7 +77,7 @@ export interface Checks {
   /** Once for each text, however many scopes have it. */
   passage?(passage: Passage): Promise<void>
   /** In each scope where the section could apply; for one that can nowhere, in a scope that sees it. */
-  use?(use: Use, candidate: Candidate, scope: Inspection & { view: View }): Promise<void> | undefined
+  use?(use: Use, user: User, scope: Inspection & { view: View }): Promise<void> | undefined
   scope?(scope: Inspection): Promise<void> | void
   end?(): Promise<void>
 }

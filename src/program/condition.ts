@@ -1,54 +1,68 @@
 import { fail } from '../syntax/diagnostic.js'
+import { parseTest, toTerm, VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/expression.js'
 import { isRecord } from '../syntax/json.js'
 import type { Span } from '../syntax/source.js'
-import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/template.js'
-import type { Value } from './variable.js'
+import { parseTemplate, textNode } from '../syntax/template.js'
+import type { Node, Reference, Test } from '../syntax/tree.js'
+import type { Body, Origin } from './body.js'
+import type { Scalar } from './variable.js'
 
-/** A flag's name, or variables with the values that each must have one of. */
-export type Condition = string | Readonly<Record<string, Value | readonly Value[]>>
+/** A test as in `{{#if}}`, or variables with the values that each must have one of. */
+export type Condition = string | Readonly<Record<string, Scalar | readonly Scalar[]>>
 
-/** One variable's part in a condition. Without `values` it is a flag. */
-export interface Test {
-  readonly variable: string
-  readonly values?: readonly string[]
-  readonly at?: Span
+export type ConditionKey = 'when' | 'unless' | 'requires'
+
+/** A condition as a template that writes something while it lets its section or tool be on. */
+export interface Switch extends Body {
+  readonly key: ConditionKey
+  readonly test: Test
 }
 
-/** How programs write nothing, no and zero. */
-const OFF = /^\s*(?:(?:false|no|off|none|null|nil|undefined|nan|[+-]?(?:0+(?:\.0*)?|\.0+))\s*)?$/i
-const NONE: readonly Test[] = []
-const FORMS = 'Write a flag, as in "when: verbose", or values, as in "when: {env: [prod, stage]}".'
-
-export function toTests(condition: Condition | undefined, at?: Span): readonly Test[] {
-  if (condition === undefined) return NONE
-  const tests: Test[] =
-    typeof condition === 'string'
-      ? [{ variable: condition, at }]
-      : Object.entries(isRecord(condition) ? condition : {}).map(([variable, wanted]) => ({
-          variable,
-          values: [wanted].flat().map(value => String(value ?? '')),
-          at,
-        }))
-  if (tests.length === 0) fail('invalid-condition', `This is not a condition. ${FORMS}`, at)
-  for (const { variable } of tests) {
-    if (VARIABLE_NAME.test(variable)) continue
-    fail('invalid-condition', `"${variable}" is not a variable name. ${VARIABLE_NAME_RULE} ${FORMS}`, at)
-  }
-  return tests
+export interface ConditionFields {
+  /** On only while this holds. Off is as if it were absent. */
+  when?: Condition
+  /** Off while this holds. */
+  unless?: Condition
+  /** Tools that must all be visible. */
+  requires?: string | readonly string[]
 }
 
-/** Whether every test passes. A name without a value compares as empty. */
-export function holds(
-  tests: readonly Test[],
-  variables: Readonly<Record<string, string | undefined>>,
-): boolean {
-  return tests.every(({ variable, values }) => {
-    const value = (Object.hasOwn(variables, variable) && variables[variable]) || ''
-    return values ? values.some(wanted => isSame(wanted, value)) : !OFF.test(value)
+const KEYS = ['when', 'unless', 'requires'] as const
+const FORMS = 'Write a test, as in "when: verbose", or values, as in "when: {env: [prod, stage]}".'
+const NONE: readonly Switch[] = []
+const ON = [textNode('on', 0)]
+
+function toTest(
+  key: ConditionKey,
+  condition: Condition | readonly string[],
+  at: Span | undefined,
+): Test | string {
+  const named = (name: string): Reference => ({ name, fields: [], offset: 0, length: at?.length ?? 1 })
+  if (key === 'requires')
+    return {
+      any: false,
+      terms: [condition as string].flat().map(name => toTerm(named(name), { tool: true })),
+    }
+  if (typeof condition === 'string') return parseTest(condition, 0)
+  const entries = Object.entries(isRecord(condition) ? condition : {})
+  const wrong = entries.find(([name]) => !VARIABLE_NAME.test(name))
+  if (wrong) return `"${wrong[0]}" is not a variable name. ${VARIABLE_NAME_RULE}`
+  const terms = entries.map(([name, wanted]) =>
+    toTerm(named(name), { oneOf: [wanted].flat().map(value => String(value ?? '')) }),
+  )
+  return terms.length > 0 ? { any: false, terms } : 'This is not a condition.'
+}
+
+export function toSwitches(fields: ConditionFields & { name: string; origin?: Origin }): readonly Switch[] {
+  if (fields.when === undefined && fields.unless === undefined && !fields.requires) return NONE
+  return KEYS.flatMap(key => {
+    const [condition, at] = [fields[key], fields.origin?.keys[key]]
+    if (condition === undefined || (key === 'requires' && !condition?.length)) return []
+    const test = toTest(key, condition, at)
+    if (typeof test === 'string') fail('invalid-condition', `${test} ${FORMS}`, at)
+    const [nodes, otherwise] = key === 'unless' ? [[], ON] : [ON, []]
+    const block: Node = { type: 'if', test, nodes, otherwise, offset: 0, length: 0 }
+    const template = { ...parseTemplate('', false), nodes: [block] }
+    return { name: fields.name, key, test, template, origin: at && { ...fields.origin!, body: at } }
   })
-}
-
-/** Exact, but for the case of `true` and `false`, which differs between languages. */
-function isSame(a: string, b: string): boolean {
-  return a === b || (/^(?:true|false)$/i.test(a) && a.toLowerCase() === String(b).toLowerCase())
 }

@@ -3,7 +3,8 @@ import type { CacheOptions, ProviderOptions } from '../providers/options.js'
 import { fail } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'
 import { nearest, suggest } from '../syntax/suggest.js'
-import type { Budget, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
+import type { TypeDeclaration, VariableDeclaration } from './declaration.js'
+import type { Budget, ScopeOptions, SystemPromptOptions } from './options.js'
 
 /** Every key of a type, so that the compiler keeps a list of them complete. */
 export type Keys<T> = Readonly<Record<keyof T, true>>
@@ -24,11 +25,25 @@ const CACHE_KEYS: Keys<CacheOptions> = {
   inputPrice: true,
 }
 const SCOPE_KEYS: Keys<ScopeOptions> = { onlyTools: true, hideTools: true, context: true, ...BUDGET_KEYS }
-const VARIABLE_KEYS: Keys<VariableDeclaration> = { changes: true, example: true, description: true }
+const TYPE_KEYS: Keys<TypeDeclaration> = {
+  type: true,
+  enum: true,
+  properties: true,
+  required: true,
+  items: true,
+  default: true,
+  optional: true,
+  sortBy: true,
+  trim: true,
+  format: true,
+  description: true,
+}
+const VARIABLE_KEYS: Keys<VariableDeclaration> = { ...TYPE_KEYS, changes: true, example: true }
 const REGISTRY_KEYS: Keys<SystemPromptOptions> = {
   ...PROVIDER_KEYS,
   ...BUDGET_KEYS,
   toolOrder: true,
+  knownTools: true,
   contextHeader: true,
   variables: true,
   scopes: true,
@@ -72,5 +87,12 @@ export function checkRegistryKeys(options: SystemPromptOptions): void {
   for (const [name, scope] of Object.entries(options.scopes ?? {}))
     checkKeys(`The scope "${name}"`, scope, SCOPE_KEYS)
   for (const [name, variable] of Object.entries(options.variables ?? {}))
-    checkKeys(`The variable "${name}"`, variable, VARIABLE_KEYS)
+    checkTypeKeys(`The variable "${name}"`, variable, VARIABLE_KEYS)
+}
+
+function checkTypeKeys(owner: string, declared: TypeDeclaration | undefined, known: object): void {
+  checkKeys(owner, declared, known)
+  if (declared)
+    for (const inner of [declared.items, ...Object.values(declared.properties ?? {})])
+      checkTypeKeys(owner, inner, TYPE_KEYS)
 }

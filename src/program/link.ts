@@ -12,6 +12,8 @@ export function placesOfSettings(settings: SystemPromptOptions, locate: Locate):
   const visit = (value: unknown, path: string[]): void => {
     if (value === undefined) return
     places[placeKey(path)] = locate(...path)!
+    // An example or a default is a value, whose keys are no settings.
+    if (path.length > 2 && ['example', 'default'].includes(path.at(-1)!)) return
     if (isRecord(value)) for (const [key, inner] of Object.entries(value)) visit(inner, [...path, key])
     if (Array.isArray(value))
       value.forEach((item, index) => (places[placeKey([...path, String(item)])] = locate(...path, index)!))
@@ -33,7 +35,7 @@ export function link(
     return byScope.get(scope)!
   }
   Object.keys(options).forEach(homeOf)
-  const knownTools = new Set<string>()
+  const knownTools = new Set(settings.knownTools)
   let clashes = 0
   for (const definition of definitions) {
     const [home, key] = [homeOf(definition.scope), definitionKey(definition)]

@@ -1,4 +1,6 @@
 import { fail, throwIfErrors } from '../syntax/diagnostic.js'
+import { formatPath } from '../syntax/json.js'
+import { checkDeclaration } from './declaration.js'
 import { checkRegistryKeys } from './known-keys.js'
 import { link } from './link.js'
 import type { Budget, SystemPromptOptions } from './options.js'
@@ -22,9 +24,12 @@ export function programOfOptions(options: SystemPromptOptions): Program {
   throwIfErrors(checkToolOrder(options))
   const scopes = Object.entries(options.scopes ?? {}).map(([name, each]) => [scopeName(name), each] as const)
   for (const budget of [options, ...scopes.map(([, each]) => each)]) checkBudget(budget)
-  for (const [name, { changes }] of Object.entries(options.variables ?? {})) {
+  for (const [name, declared] of Object.entries(options.variables ?? {})) {
     checkVariableName(name)
-    checkLifetime(changes)
+    checkLifetime(declared.changes)
+    checkDeclaration(declared, ['variables', name], (path, message) =>
+      fail('invalid-settings', `${formatPath(path)} ${message}`),
+    )
   }
   return link({ ...options, scopes: Object.fromEntries(scopes) }, [], [])
 }

@@ -1,26 +1,24 @@
 import type { ProviderOptions } from '../providers/options.js'
 import type { Span } from '../syntax/source.js'
+import type { VariableDeclaration } from './declaration.js'
 
-export const LIFETIMES = ['never', 'conversation', 'turn'] as const
-/** How often a value changes. */
+export const LIFETIMES = ['never', 'variant', 'conversation', 'turn'] as const
+/** How often a value changes. A `variant` takes few values, each a prefix that all its users share. */
 export type Lifetime = (typeof LIFETIMES)[number]
 
+/** Whether many conversations share a text, so that it belongs in the first block. */
+export function isStable(lifetime: Lifetime): boolean {
+  return lifetime === 'never' || lifetime === 'variant'
+}
+
 export function faster(a: Lifetime, b: Lifetime): Lifetime {
-  return a === 'never' || b === 'turn' ? b : a
+  return a === b || LIFETIMES.indexOf(a) > LIFETIMES.indexOf(b) ? a : b
 }
 
 /** Limits on the system prompt and tools together. */
 export interface Budget {
   maxTokens?: number
   maxBytes?: number
-}
-
-/** Declares a variable whose value may come only at run time. */
-export interface VariableDeclaration {
-  changes?: Lifetime
-  /** Stands in for the run-time value in reports. It never reaches a build. */
-  example?: string
-  description?: string
 }
 
 /** A scope inherits these from its ancestors; the tool lists only ever narrow. */
@@ -37,6 +35,8 @@ export interface ScopeOptions extends Budget {
 export interface SystemPromptOptions extends ProviderOptions, Budget {
   /** Tool names, with `TOOL_ORDER_REST` exactly once. */
   toolOrder?: readonly string[]
+  /** The names of tools that code registers, which templates and settings may then mention. */
+  knownTools?: readonly string[]
   /** The first line of the runtime-context snapshot. */
   contextHeader?: string
   variables?: Readonly<Record<string, VariableDeclaration>>

@@ -1,8 +1,9 @@
 import { error, type Diagnostic } from '../syntax/diagnostic.js'
 import { mention, type Span } from '../syntax/source.js'
+import { keySpan, type PartialBody } from './body.js'
 import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions } from './options.js'
 import type { RuleName } from './rule-names.js'
-import { keySpan, type Section } from './section.js'
+import type { Section } from './section.js'
 import type { Tool } from './tool.js'
 import type { Variable } from './variable.js'
 
@@ -10,7 +11,7 @@ import type { Variable } from './variable.js'
 export type ScopedVariable = Variable & { readonly kind: 'variable'; readonly scope: string }
 
 /** Something with a name, which is unique in its scope and kind. */
-export type Definition = Section | Tool | ScopedVariable
+export type Definition = Section | Tool | PartialBody | ScopedVariable
 
 export interface Scope {
   readonly name: string

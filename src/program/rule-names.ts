@@ -1,6 +1,8 @@
 // Written by scripts/rule-index.js.
 export const RULE_NAMES = [
+  'comment-sent',
   'duplicate-content',
+  'hidden-tool',
   'invalid-tool-name',
   'invisible-character',
   'looks-volatile',
@@ -8,6 +10,7 @@ export const RULE_NAMES = [
   'secret-in-prompt',
   'turn-value-in-system',
   'unclosed-reference',
+  'unfilled-placeholder',
   'unreachable-section',
   'unused-variable',
   'volatile-before-stable',

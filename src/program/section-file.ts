@@ -5,15 +5,23 @@ import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import type { Source, Span } from '../syntax/source.js'
 import { nearest, suggest } from '../syntax/suggest.js'
 import { pairs, type YamlEntry, type YamlNode } from '../syntax/yaml.js'
+import type { Origin } from './body.js'
 import type { Condition } from './condition.js'
 import { refuseMisplacedKeys, refuseProse, refuseSwallowed } from './frontmatter-slips.js'
 import { BANDS, isBand } from './order.js'
 import { RULE_NAMES } from './rule-names.js'
 import { GLOBAL, scopeName } from './scope.js'
-import { SECTION_KEYS, type Origin, type SectionFields } from './section.js'
+import { KINDS, SECTION_KEYS, type Kind, type SectionFields } from './section.js'
 
 type Key = (typeof SECTION_KEYS)[number]
-export type SectionFile = SectionFields & { text: string; scope?: string[]; origin: Origin }
+export interface SectionFile extends Omit<SectionFields, 'kind'> {
+  kind?: Kind | 'tool'
+  scope?: string[]
+  text: string
+  origin: Origin
+  /** The entries whose keys are not a section's. */
+  foreign: YamlEntry[]
+}
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 /** Any other key without a value is as if it were not there. */
@@ -58,7 +66,7 @@ function condition(node: YamlNode, key: string): Condition {
   if (node.type !== 'map' || node.items[0]?.type !== 'text') {
     reject(
       node,
-      `Write a variable's bare name, as in "${key}: verbose", or values, as in "${key}: {env: [prod, stage]}".`,
+      `Write a test without braces, as in "${key}: verbose", or values, as in "${key}: {env: [prod, stage]}".`,
     )
   }
   const tests = new Map<string, string[]>()
@@ -85,7 +93,7 @@ function condition(node: YamlNode, key: string): Condition {
   return Object.fromEntries(tests)
 }
 
-const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionFields[K] } = {
+const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionFile[K] } = {
   name: (node, key) => text(node, key).trim(),
   order(node, key) {
     const word = text(node, key).trim().toLowerCase()
@@ -94,8 +102,7 @@ const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionFields[K] }
   },
   scope: (node, key) => list(node, key).map(name => scopeName(name.normalize(), GLOBAL, node.at)),
   complete: flag,
-  kind: (node, key) =>
-    oneOf(node, key, text(node, key).trim().toLowerCase(), ['section', 'context'] as const),
+  kind: (node, key) => oneOf(node, key, text(node, key).trim().toLowerCase(), [...KINDS, 'tool'] as const),
   interpolate: flag,
   when: condition,
   unless: condition,
@@ -145,6 +152,7 @@ export function readSectionFile(source: Source, path: string, problems: Diagnost
   const fields: Partial<Record<Key, unknown>> = {}
   const keys: Partial<Record<Key, Span>> = {}
   const seen = new Set<Key>()
+  const foreign: YamlEntry[] = []
   for (const entry of entries) {
     attempt(problems, () => {
       const word = entry.key.toLowerCase()
@@ -152,6 +160,7 @@ export function readSectionFile(source: Source, path: string, problems: Diagnost
       if (!key) {
         const likely = nearKey(word)
         if (likely) reject(entry, `There is no key "${entry.key}". Did you mean "${likely}"?`)
+        foreign.push(entry)
         return refuseSwallowed(entry)
       }
       if (seen.has(key)) reject(entry, `The key "${entry.key}" is repeated. Keep one.`)
@@ -164,7 +173,12 @@ export function readSectionFile(source: Source, path: string, problems: Diagnost
   }
 
   const set = fields as Partial<SectionFile>
-  set.name ??= nameFromPath(path, set.scope?.length ? set.scope : [GLOBAL])
+  set.foreign = foreign
+  // No provider takes a slash in a tool's name.
+  set.name ??= nameFromPath(
+    set.kind === 'tool' ? path.slice(path.lastIndexOf('/') + 1) : path,
+    set.scope?.length ? set.scope : [GLOBAL],
+  )
   set.text = source.text.slice(offset).trimEnd()
   set.origin = { path, body: { source, offset }, keys }
   return set as SectionFile

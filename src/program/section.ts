@@ -1,7 +1,7 @@
 import { fail } from '../syntax/diagnostic.js'
-import type { Span } from '../syntax/source.js'
-import { scanTemplate, type Template } from '../syntax/template.js'
-import { toTests, type Condition, type Test } from './condition.js'
+import { parseTemplate } from '../syntax/template.js'
+import { keySpan, type Body, type Origin } from './body.js'
+import { toSwitches, type ConditionFields, type Switch } from './condition.js'
 import { bandOrder, type Band } from './order.js'
 import { scopesBelow } from './scope.js'
 
@@ -10,7 +10,7 @@ export type Kind = (typeof KINDS)[number]
 export const DEFAULT_PRIORITY = 10
 
 /** The frontmatter's keys, which are also fields of `section()`. */
-export interface SectionFields {
+export interface SectionFields extends ConditionFields {
   /** Unique in its scope and kind. The same name in a nearer scope shadows it. */
   name: string
   /** Ascending, ties by name. Default: that of the section it shadows, else 0. */
@@ -23,12 +23,6 @@ export interface SectionFields {
   kind?: Kind
   /** `false` makes the text literal. */
   interpolate?: boolean
-  /** On only while this holds. Off is as if it were absent. */
-  when?: Condition
-  /** Off while this holds. */
-  unless?: Condition
-  /** Tools that must all be visible. */
-  requires?: string | readonly string[]
   /** `false` treats it as changing every turn. */
   cacheable?: boolean
   /** Below the default of 10, it may be dropped to meet a budget. */
@@ -53,22 +47,6 @@ export const SECTION_KEYS = [
   'lintIgnore',
 ] as const
 
-/** Where a file's parts stand. */
-export interface Origin {
-  /** Relative to the folder. */
-  readonly path: string
-  readonly body: Span
-  /** The value of each frontmatter key that is set. */
-  readonly keys: Readonly<Partial<Record<keyof SectionFields, Span>>>
-}
-
-/** A template with a name, and a place if it is from a file. */
-export interface Body {
-  readonly name: string
-  readonly template: Template
-  readonly origin?: Origin
-}
-
 /** A section or a context, checked and with its defaults filled in. */
 export interface Section extends Body {
   readonly kind: Kind
@@ -78,24 +56,12 @@ export interface Section extends Body {
   readonly band?: Band
   readonly complete: boolean
   readonly interpolate: boolean
-  readonly when: readonly Test[]
-  readonly unless: readonly Test[]
-  readonly requires: readonly string[]
+  readonly switches: readonly Switch[]
   readonly cacheable: boolean
   readonly priority: number
   readonly lintIgnore: readonly string[]
   /** A function gives its text at each assembly, so `template` is empty. */
   readonly computed: boolean
-}
-
-/** Where a key of the section's file is set, or else the file's start. */
-export function keySpan({ origin }: { origin?: Origin }, key: keyof SectionFields): Span | undefined {
-  return origin && (origin.keys[key] ?? { source: origin.body.source, offset: 0 })
-}
-
-/** The place in its file of an offset in a template. */
-export function spanIn({ origin }: Body, offset: number, length?: number): Span | undefined {
-  return origin && { source: origin.body.source, offset: origin.body.offset + offset, length }
 }
 
 /** One section for each scope that the input names below `parent`. */
@@ -122,7 +88,8 @@ export function toSections(
     reject('complete', 'a context cannot be "complete". Remove one of the two keys.')
 
   const interpolate = input.interpolate ?? true
-  const template = scanTemplate(typeof text === 'string' ? text : '', interpolate)
+  const switches = toSwitches(input)
+  const template = parseTemplate(typeof text === 'string' ? text : '', interpolate)
   return scopesBelow(parent, input.scope, origin?.keys.scope).map(scope => ({
     name,
     kind,
@@ -132,9 +99,7 @@ export function toSections(
     band,
     complete,
     interpolate,
-    when: toTests(input.when, origin?.keys.when),
-    unless: toTests(input.unless, origin?.keys.unless),
-    requires: typeof input.requires === 'string' ? [input.requires] : [...(input.requires ?? [])],
+    switches,
     cacheable: input.cacheable ?? true,
     priority,
     lintIgnore: input.lintIgnore ?? [],

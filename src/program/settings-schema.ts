@@ -1,5 +1,6 @@
 import type { SchemaObject as Schema } from 'ajv'
 import { PROVIDERS } from '../providers/options.js'
+import { TYPES } from './declaration.js'
 import { LIFETIMES, RULE_LEVELS } from './options.js'
 import { RULE_NAMES } from './rule-names.js'
 
@@ -35,9 +36,30 @@ const budget = {
   },
 }
 
-/** `dsh-prompt.json`. The build makes the loader's validator from it, and the package ships it for editors. */
-export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.', {
+const ANY_TYPE = { $ref: '#/definitions/type' }
+const typeKeys = {
+  type: choice('With this, it needs a value unless it has a default or is optional.', TYPES),
+  enum: {
+    description: 'The only values that it can take.',
+    type: 'array',
+    items: { type: ['string', 'number'] },
+  },
+  properties: byName("An object's fields.", ANY_TYPE),
+  required: words(
+    'The fields that must be there. Default: those with a type, but no default and not optional.',
+  ),
+  items: ANY_TYPE,
+  default: { description: 'Its value when it gets no other.' },
+  optional: { description: 'It may be without a value, which tests as off.', type: 'boolean' },
+  sortBy: word('The field by which a list is sorted; "this" for the items themselves.'),
+  trim: { description: 'Takes white space off both ends of a text.', type: 'boolean' },
+  format: choice('Lets a list or an object be printed.', ['json']),
+  description: { description: 'For people.', type: 'string' },
+}
+
+const SETTINGS = object('Settings of a dsh-prompt folder.', {
   $schema: word('Where editors find this schema.'),
+  extends: { ...words('Folders, from this one, that it is laid over.'), type: ['array', 'string'] },
   provider: choice('Whose cache rules apply. Default: the maker of the model, else deepseek.', PROVIDERS),
   model: word("Picks that model's cache minimum, prices and marker support."),
   tokenizer: word(
@@ -61,9 +83,8 @@ export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.'
       changes: choice('How often its value changes.', LIFETIMES),
       example: {
         description: 'Stands in for the run-time value in lint, diff, watch and explain. It is never built.',
-        type: ['string', 'number', 'boolean'],
       },
-      description: { description: 'For people.', type: 'string' },
+      ...typeKeys,
     }),
   ),
   scopes: byName(
@@ -77,6 +98,7 @@ export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.'
     }),
   ),
   toolOrder: words('Tool names in order, with "<unlisted-tools>" once for the rest. Default: by name.'),
+  knownTools: words('The names of tools that code registers, which templates and settings may then mention.'),
   ...budget,
   contextHeader: { description: 'The first line of the runtime-context snapshot.', type: 'string' },
   ignore: words('Globs, from this folder, of files to pass over.'),
@@ -85,3 +107,9 @@ export const SETTINGS_SCHEMA: Schema = object('Settings of a dsh-prompt folder.'
     Object.fromEntries(RULE_NAMES.map(name => [name, choice(`The ${name} rule.`, RULE_LEVELS)])),
   ),
 })
+
+/** `dsh-prompt.json`. The build makes the loader's validator from it, and the package ships it for editors. */
+export const SETTINGS_SCHEMA: Schema = {
+  ...SETTINGS,
+  definitions: { type: object('The type of a field or an item.', typeKeys) },
+}

@@ -6,15 +6,17 @@ import type { JsonFile } from '../syntax/json-file.js'
 import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import { suggest } from '../syntax/suggest.js'
-import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions, VariableDeclaration } from './options.js'
+import { checkDeclaration, type VariableDeclaration } from './declaration.js'
+import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions } from './options.js'
 import type { RuleName } from './rule-names.js'
 import { GLOBAL, scopeName } from './scope.js'
 import { checkToolOrder } from './tool.js'
-import { checkVariableName, type Variable } from './variable.js'
+import { checkVariableName, toText, type Value, type Variable } from './variable.js'
 import { readJsonVariables } from './vars-file.js'
 
 export interface Settings extends SystemPromptOptions {
   locate?: Locate
+  extends?: string | readonly string[]
   ignore?: readonly string[]
   rules?: Partial<Record<RuleName, RuleLevel>>
   /** Each scope's `vars`. */
@@ -91,9 +93,18 @@ export function readSettings(json: JsonFile, problems: Diagnostic[]): Settings {
     if (problems.length >= MOST_FAULTS) break
     attempt(problems, () => {
       checkVariableName(name, locate('variables', name))
-      const example =
-        declaration.example === undefined ? undefined : json.text(json.node(['variables', name, 'example']))
-      variables[name] = { ...declaration, example }
+      const typed = (key: 'example' | 'default'): Value =>
+        typeof declaration[key] === 'number'
+          ? json.text(json.node(['variables', name, key]))
+          : declaration[key]
+      const before = problems.length
+      checkDeclaration(declaration, ['variables', name], (path, message) =>
+        problems.push(error('invalid-settings', `${formatPath(path)} ${message}`, locate(...path))),
+      )
+      variables[name] =
+        problems.length > before
+          ? {}
+          : { ...declaration, example: toText(typed('example')), default: typed('default') }
     })
   }
 

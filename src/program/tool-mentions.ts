@@ -2,11 +2,10 @@ import { error, type Diagnostic } from '../syntax/diagnostic.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import type { Span } from '../syntax/source.js'
 import { suggest } from '../syntax/suggest.js'
-import { isSection, locatorOf, type Program, type Scope } from './program.js'
-import { keySpan } from './section.js'
+import { locatorOf, type Program, type Scope } from './program.js'
 import { TOOL_ORDER_REST } from './tool.js'
 
-/** Reports each tool that the settings or the given scopes name, but that is not `known`. */
+/** Reports each tool that the given scopes name in their settings or under `requires`, but that is not `known`. */
 export function checkToolMentions(
   program: Program,
   scopes: readonly Scope[],
@@ -31,8 +30,13 @@ export function checkToolMentions(
     for (const key of ['onlyTools', 'hideTools'] as const)
       check(options[key], key, name => locate('scopes', scope, key, name))
     for (const each of definitions) {
-      if (isSection(each) && each.requires.length > 0)
-        check(each.requires, `"requires" in "${each.name}"`, () => keySpan(each, 'requires'))
+      const required = 'switches' in each && each.switches.find(({ key }) => key === 'requires')
+      if (required)
+        check(
+          required.test.terms.map(({ name }) => name),
+          `"requires" in "${each.name}"`,
+          () => required.origin?.body,
+        )
     }
   }
   return problems

@@ -3,16 +3,24 @@ import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import type { JsonPath } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import type { Span } from '../syntax/source.js'
+import type { Body } from './body.js'
+import type { Switch } from './condition.js'
 import type { Locate, SystemPromptOptions } from './options.js'
 
 /** Stands in `toolOrder` for every tool that it does not name. */
 export const TOOL_ORDER_REST = '<unlisted-tools>'
 
-/** Where a tool stands in a tools file: its name, its entry and its schema. */
+/** Where a tool stands: its name, and the paths in a tools file or else the place of each value in frontmatter. */
 export interface ToolOrigin {
   readonly at: Span
-  readonly path: JsonPath
+  readonly path?: JsonPath
   readonly parametersPath?: JsonPath
+  readonly places?: Readonly<Record<string, Span>>
+}
+
+/** A description that is a template. `path` leads to it in the tool's schema. */
+export interface ToolText extends Body {
+  readonly path: JsonPath
 }
 
 export interface Tool {
@@ -20,13 +28,16 @@ export interface Tool {
   readonly name: string
   readonly scope: string
   readonly schema: ToolSchema
+  readonly switches: readonly Switch[]
+  readonly texts: readonly ToolText[]
+  readonly lintIgnore: readonly string[]
   readonly origin?: ToolOrigin
 }
 
 export function toTool(schema: ToolSchema, scope: string, origin?: ToolOrigin): Tool {
   if (schema.name === TOOL_ORDER_REST)
     fail('invalid-tool', `"${TOOL_ORDER_REST}" is reserved for toolOrder. Rename the tool.`, origin?.at)
-  return { kind: 'tool', name: schema.name, scope, schema, origin }
+  return { kind: 'tool', name: schema.name, scope, schema, switches: [], texts: [], lintIgnore: [], origin }
 }
 
 export function checkToolOrder({

@@ -3,8 +3,8 @@ import { MCP_METADATA, readToolEntry, TOOL_WRAPPERS } from '../providers/tool-en
 import { toolLine, type ToolSchema } from '../providers/tool.js'
 import type { ReadTool } from '../providers/types.js'
 import { attempt, fail, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { JsonFile } from '../syntax/json-file.js'
-import { isRecord, type JsonPath } from '../syntax/json.js'
+import { JsonFile, placeInCompact } from '../syntax/json-file.js'
+import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import { memo } from '../syntax/memo.js'
 import type { Source, Span } from '../syntax/source.js'
@@ -40,12 +40,12 @@ export function traceTool(
 
 const jsonOf = memo((source: Source) => new JsonFile(source))
 
-/** The place in its file of an offset in a tool's line of compact JSON. The file is parsed again, once, if asked. */
+/** The place in its file of an offset in a tool's line of compact JSON. A tools file is parsed again, once, if asked. */
 export function spanInTool({ schema, origin }: Tool, offset: number): Span | undefined {
-  return (
-    origin &&
-    (offset === 0 ? origin.at : traceTool(jsonOf(origin.at.source), { tool: schema, ...origin }, offset).at)
-  )
+  if (!origin || offset === 0) return origin?.at
+  const { at, path, places } = origin
+  if (path) return traceTool(jsonOf(at.source), { tool: schema, ...origin, path }, offset).at
+  return places![formatPath(placeInCompact(toolLine(schema), offset).path)] ?? at
 }
 
 /** JavaScript, and so every SDK in it, holds numbers as doubles. */

@@ -1,11 +1,13 @@
 import { attempt, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { JsonFile } from '../syntax/json-file.js'
 import type { Source } from '../syntax/source.js'
+import { keySpan } from './body.js'
 import type { Definition } from './program.js'
 import type { ScopeClaim } from './scope-checks.js'
 import { GLOBAL, scopesBelow } from './scope.js'
 import { readSectionFile } from './section-file.js'
-import { keySpan, toSections } from './section.js'
+import { toSections } from './section.js'
+import { readMarkdownTool } from './tool-markdown.js'
 import { toTool } from './tool.js'
 import { readToolsFile } from './tools-file.js'
 
@@ -13,7 +15,7 @@ import { readToolsFile } from './tools-file.js'
 export interface Unit {
   readonly definitions: readonly Definition[]
   readonly claim?: ScopeClaim
-  /** All of the file could be read. */
+  /** No tool in the file was lost to an error. */
   readonly whole: boolean
 }
 
@@ -32,10 +34,13 @@ export function readUnit(
   }
   const file = readSectionFile(source, path, problems)
   // With a key misread, its scope or name may be wrong, and would only raise false clashes.
-  if (hasErrors(problems)) return { definitions: [], whole: false }
+  if (hasErrors(problems)) return { definitions: [], whole: file.kind !== 'tool' }
   return {
-    definitions: toSections(file, GLOBAL),
+    definitions:
+      file.kind === 'tool'
+        ? (attempt(problems, () => readMarkdownTool(file, problems)) ?? [])
+        : toSections({ ...file, kind: file.kind }, GLOBAL),
     claim: { scopes: file.scope, at: keySpan(file, 'scope'), path },
-    whole: true,
+    whole: !hasErrors(problems),
   }
 }

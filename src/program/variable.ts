@@ -1,17 +1,23 @@
 import { fail, type Diagnostic } from '../syntax/diagnostic.js'
+import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/expression.js'
 import type { Span } from '../syntax/source.js'
 import { suggest } from '../syntax/suggest.js'
-import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/template.js'
 import { LIFETIMES, type Lifetime } from './options.js'
 
-/** A variable's value. Numbers and booleans print as text; `null` is a name without a value. */
-export type Value = string | number | boolean | null | undefined
+/** Numbers and booleans print as text; `null` is a name without a value. */
+export type Scalar = string | number | boolean | null | undefined
+/** A variable's value. A list is for `{{#each}}`, and an object for `{{name.field}}`. */
+export type Value = Scalar | object
 
-export type Values = Record<string, string | undefined>
+/** Each value as text, a list or an object, or undefined. Which of these it is, only the prompt knows. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Values = Record<string, any>
 
 export interface Variable {
   readonly name: string
-  readonly value: string | undefined
+  readonly value: string | object | undefined
+  /** Its JSON as typed, where that holds a number such as 1.10, which `value` keeps as text. */
+  readonly json?: string
   /** As given when it was registered. */
   readonly changes?: Lifetime
   /** It comes from the folder's own files, and so never changes unless declared otherwise. */
@@ -35,8 +41,8 @@ export function checkLifetime(changes: Lifetime | undefined): void {
   fail('invalid-lifetime', `"${changes}" is not a lifetime. ${suggest(String(changes), LIFETIMES)}`)
 }
 
-/** Anything that is not a scalar passes through, to be refused where it is referenced. */
-export function toText(value: unknown): string | undefined {
+/** Anything that is not a scalar passes through. */
+export function toText(value: unknown): string | object | undefined {
   const isScalar = typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint'
-  return isScalar ? String(value) : ((value ?? undefined) as string | undefined)
+  return isScalar ? String(value) : ((value ?? undefined) as string | object | undefined)
 }

@@ -1,11 +1,33 @@
+import type { Node } from 'jsonc-parser'
 import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
+import { VARIABLE_NAME } from '../syntax/expression.js'
 import type { JsonFile } from '../syntax/json-file.js'
-import type { JsonPath } from '../syntax/json.js'
+import { orderedObject, type JsonPath } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
-import { VARIABLE_NAME } from '../syntax/template.js'
-import type { Variable } from './variable.js'
+import { toText, type Variable } from './variable.js'
 
-const HALF_CHARACTER = /\p{Surrogate}/u
+/** As `JSON.stringify` writes one. */
+const HALF_CHARACTER = /(?<!\\)(?:\\\\)*\\ud[89a-f]/
+
+/** A number that JavaScript would write in another way stays the text that was typed. */
+function dataOf(json: JsonFile, node: Node): unknown {
+  if (node.type === 'array') return node.children!.map(child => dataOf(json, child))
+  if (node.type === 'object')
+    return orderedObject(
+      node.children!.map(({ children }) => [children![0]!.value, dataOf(json, children![1]!)]),
+    )
+  return node.type === 'number' && String(node.value) !== json.text(node) ? json.text(node) : node.value
+}
+
+function compactOf(json: JsonFile, node: Node): string {
+  const inner = node.children?.map(child => compactOf(json, child))
+  if (!inner) return node.type === 'string' ? JSON.stringify(node.value) : json.text(node)
+  return node.type === 'property'
+    ? inner.join(':')
+    : node.type === 'array'
+      ? `[${inner.join()}]`
+      : `{${inner.join()}}`
+}
 
 /**
  * Lower-cases the names, and refuses two that become one. A key that no template could reference, such as
@@ -37,15 +59,16 @@ export function readJsonVariables(json: JsonFile, path: JsonPath, problems: Diag
     )
   }
   const variables = object.children!.map(({ children }): Variable => {
-    const [key, value] = [children![0]!, children![1]!]
-    const at = json.spanOf(key)
-    const text = value.children || value.type === 'null' ? undefined : json.text(value)
-    if (!value.children && !HALF_CHARACTER.test(text ?? ''))
-      return { name: key.value, value: text, at, awaited: text === undefined }
-    const message = value.children
-      ? `"${key.value}" is a JSON ${value.type}, but the prompt needs text. Write it as one string.`
-      : `"${key.value}" holds half of a \\u surrogate pair, which UTF-8 cannot carry. Complete or remove it.`
-    return { name: key.value, value: undefined, at, fault: error('invalid-value', message, at) }
+    const [key, node] = [children![0]!, children![1]!]
+    const [name, at] = [key.value as string, json.spanOf(key)]
+    const compact = compactOf(json, node)
+    if (HALF_CHARACTER.test(compact)) {
+      const message = `"${name}" holds half of a \\u surrogate pair, which UTF-8 cannot carry. Complete or remove it.`
+      return { name, value: undefined, at, fault: error('invalid-value', message, at) }
+    }
+    const value = toText(dataOf(json, node))
+    const isExact = !node.children || JSON.stringify(value) === compact
+    return { name, value, at, awaited: value === undefined, json: isExact ? undefined : compact }
   })
   return foldNames(variables, problems)
 }

@@ -1,18 +1,17 @@
 // `evaluate`, opened up for the points at which code has a say: variables, tools, text and listeners.
 import { applyBudget, hasBudget } from '../evaluate/budget.js'
-import { draftOf, onlyComplete, type Draft } from '../evaluate/draft.js'
+import { draftOf, onlyComplete } from '../evaluate/draft.js'
+import { renderPrompt } from '../evaluate/render.js'
 import { select, type Selection } from '../evaluate/select.js'
 import type { Offer } from '../evaluate/tool-set.js'
-import { bind } from '../evaluate/values.js'
+import { accept, bind } from '../evaluate/values.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
-import { toText, type Values } from '../program/variable.js'
-import { cacheRules } from '../providers/rules.js'
-import { copyTool, type ToolSchema } from '../providers/tool.js'
+import type { Value, Values } from '../program/variable.js'
 import { attempt, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'
-import { loadCounter } from '../tokens/load.js'
 import type { Plan } from './store.js'
+import { counterFor } from './tokenizers.js'
 import { toTools } from './tool-input.js'
 import type { AssembleContext, AssembledPrompt, PromptAssembly, ResolvedContext, ToolSet } from './types.js'
 
@@ -20,16 +19,18 @@ import type { AssembleContext, AssembledPrompt, PromptAssembly, ResolvedContext,
 function resolveVariables(
   { view, variableProviders }: Plan,
   context: AssembleContext,
+  problems: Diagnostic[],
 ): Values | Promise<Values> {
   const given = context.variables ?? {}
-  const values = bind(view, given)
+  const values = bind(view, given, problems)
   const pending: Promise<unknown>[] = []
   try {
     for (const [name, provide] of variableProviders) {
       if (Object.hasOwn(given, name) && given[name] !== undefined) continue
       const value = provide(context)
-      if (typeof value !== 'object' || value === null) values[name] = toText(value)
-      else pending.push(Promise.resolve(value).then(settled => (values[name] = toText(settled))))
+      const take = (settled: unknown): unknown => (values[name] = accept(view, name, settled, problems))
+      if (typeof (value as PromiseLike<Value> | undefined)?.then !== 'function') take(value)
+      else pending.push(Promise.resolve(value).then(take))
     }
   } catch (thrown) {
     // Through `Promise.all`, so that a provider already started cannot reject unhandled.
@@ -52,45 +53,22 @@ function offerOf({ toolProviders }: Plan, context: ResolvedContext, problems: Di
   return { tools, knownNames }
 }
 
-/** The selection and its draft, with the tools and the text that functions give. */
-function prepare(
-  plan: Plan,
-  request: AssembleContext,
-  context: ResolvedContext,
-): [Selection, Required<Draft>] {
-  const problems: Diagnostic[] = []
+/** Selects, with the tools that functions offer. */
+function choose(plan: Plan, context: ResolvedContext, problems: Diagnostic[]): Selection {
   const offer = plan.toolProviders.length > 0 ? offerOf(plan, context, problems) : undefined
   const selection = select(plan.view, context.variables, { offer }, problems)
   throwIfErrors(problems)
-  const textOf = (section: Section): string => {
-    const text = plan.computations.get(section)!(context) ?? ''
+  return selection
+}
+
+function textsFrom({ computations }: Plan, context: ResolvedContext): (section: Section) => string {
+  return section => {
+    const text = computations.get(section)!(context) ?? ''
     if (typeof text === 'string') return text
     return fail(
       'invalid-section',
       `The text function of "${section.name}" must return a string. For async work, use a variable.`,
     )
-  }
-  return [selection, draftOf(selection, request.variables ?? {}, { toolsVary: !!offer, textOf })]
-}
-
-/** The tools are copied on first use: that is most of an assembly's cost, and rendering never looks at them. */
-function toAssembly(
-  { sections, contexts, variables, dropped, basis }: Required<Draft>,
-  { tools }: Selection,
-): AssembledPrompt {
-  let copies: ToolSchema[] | undefined
-  return {
-    sections,
-    contexts,
-    variables,
-    dropped,
-    basis,
-    get tools() {
-      return (copies ??= tools.visible.map(({ schema }) => copyTool(schema)))
-    },
-    set tools(replacement) {
-      copies = replacement
-    },
   }
 }
 
@@ -140,14 +118,20 @@ export async function assemble(
   const { signal } = request
   const { view } = plan
   signal?.throwIfAborted()
-  const resolving = resolveVariables(plan, request)
+  const problems: Diagnostic[] = []
+  const resolving = resolveVariables(plan, request, problems)
   const variables = resolving instanceof Promise ? await abortable(resolving, signal) : resolving
   // A literal that opens with a spread and then gains a key is slow in V8 11, hence `Object.assign`.
   const context = Object.assign({}, request, { variables })
-  const [selection, draft] = prepare(plan, request, context)
+  const draft = draftOf(choose(plan, context, problems), {
+    given: request.variables ?? {},
+    textOf: textsFrom(plan, context),
+    problems,
+  })
+  throwIfErrors(problems)
   const whole = onlyComplete(draft)
 
-  let assembly = toAssembly(draft, selection)
+  let assembly: AssembledPrompt = draft
   if (plan.listeners.length > 0) {
     const result = await abortable(runListeners(plan, assembly, context), signal)
     // A listener may hand back an object that it keeps, which must not be changed here.
@@ -155,11 +139,39 @@ export async function assemble(
     if (view.suppressed) assembly.contexts = []
   }
   if (whole) assembly.sections = whole
-  if (hasBudget(view)) {
-    const { options } = view.environment
-    const counter = view.budget.maxTokens ? await loadCounter(cacheRules(options).tokenizer) : undefined
-    applyBudget(assembly, assembly.tools, view, { options, counter })
-  }
+  if (hasBudget(view))
+    applyBudget(assembly, view, { options: view.environment.options, counter: await counterFor(plan) })
   signal?.throwIfAborted()
   return assembly
+}
+
+/** `result`, unless `render` would have to wait for it. */
+function atOnce<T>(result: T | Promise<T>, what: string): T {
+  if (!(result instanceof Promise)) return result
+  result.catch(() => {})
+  return refuseToWait(what)
+}
+
+function refuseToWait(what: string): never {
+  return fail(
+    'needs-assemble',
+    `render() is synchronous, and cannot wait for ${what}. Use renderPrompt(await prompt.assemble(…)).`,
+  )
+}
+
+/** The same up to the system prompt, for a scope in which nothing is async. */
+export function renderNow(plan: Plan, request: AssembleContext & { scope: string }): string {
+  const { view } = plan
+  if (plan.listeners.length > 0) refuseToWait('an assemble listener')
+  const problems: Diagnostic[] = []
+  const variables = atOnce(resolveVariables(plan, request, problems), 'an async variable')
+  const context = Object.assign({}, request, { variables })
+  const draft = draftOf(choose(plan, context, problems), { given: {}, textOf: textsFrom(plan, context) })
+  draft.sections = onlyComplete(draft) ?? draft.sections
+  if (hasBudget(view))
+    applyBudget(draft, view, {
+      options: view.environment.options,
+      counter: atOnce(counterFor(plan), 'a tokenizer to load'),
+    })
+  return renderPrompt(draft)
 }

@@ -43,16 +43,19 @@ interface Sent {
   basis: Basis
 }
 
-/** The variable that switched a section on, off or over, or that put a `complete` one in place of all. */
+/** The variable that switched a section or a block in it, or that put a `complete` one in place of all. */
 function switchOf(name: string, last: Sent, now: Sent): string | undefined {
-  const gates = [now, last].flatMap(({ basis }) => {
+  const gates = [now, last].flatMap(({ basis, parts }) => {
     const { places, complete, completeGates } = basis.lineups.section
     return [
       ...(complete.length > 0 ? completeGates : []),
       ...(places.find(place => place.name === name)?.conditions ?? []),
+      ...(parts.system.find(segment => segment.name === name)?.dependence?.keys() ?? []),
     ]
   })
-  return gates.find(variable => last.values[variable] !== now.values[variable])
+  return gates.find(
+    variable => JSON.stringify(last.values[variable]) !== JSON.stringify(now.values[variable]),
+  )
 }
 
 function breakBetween(last: Sent, now: Sent): CacheBreak | undefined {
@@ -120,7 +123,12 @@ export class Conversation {
     const basis = basisOf(assembly)
     const { listeners } = this.#prompt.store.plan(basis.environment.scope)
     // One choice of tools keeps one list of names, and only a listener could have edited the tools since.
-    const last = listeners.length === 0 && basis.tools === this.#last?.basis.tools ? this.#last : undefined
+    const last =
+      listeners.length === 0 &&
+      basis.toolDependence.length + (this.#last?.basis.toolDependence.length ?? 0) === 0 &&
+      basis.tools === this.#last?.basis.tools
+        ? this.#last
+        : undefined
     const parts = { system, tools: last?.parts.tools ?? toolSegments(assembly, assembly.tools) }
     return {
       system: renderPrompt(assembly),

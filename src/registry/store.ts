@@ -9,6 +9,7 @@ import {
 import { GLOBAL, scopeChain } from '../program/scope.js'
 import { byCodeUnit, PromptError } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
+import type { TokenCounter } from '../tokens/token-counter.js'
 import type { AssembleListener, Disposer, SectionInput, ToolProvider, VariableProvider } from './types.js'
 
 const MOST_PLANS = 1000
@@ -26,6 +27,7 @@ export type Computation = Exclude<SectionInput['text'], string> | VariableProvid
 /** What assembling one scope takes. It lasts until the registry changes. */
 export interface Plan {
   readonly view: View
+  readonly tokenizer: TokenCounter | undefined
   readonly computations: WeakMap<object, Computation>
   readonly variableProviders: readonly (readonly [name: string, provide: VariableProvider])[]
   readonly toolProviders: readonly { scope: string; provide: ToolProvider }[]
@@ -49,7 +51,11 @@ export class Store {
   readonly #plans = new Map<string, Plan>()
   #hooks = 0
 
-  constructor(private program: Program) {}
+  /** `tokenizer` is the one that the program's budget needs, if it is already loaded. */
+  constructor(
+    private program: Program,
+    private tokenizer?: TokenCounter,
+  ) {}
 
   /** `global` first, then by name. */
   get scopes(): string[] {
@@ -90,6 +96,7 @@ export class Store {
     const computations = this.#computations
     return {
       view,
+      tokenizer: this.tokenizer,
       computations,
       variableProviders: [...view.variables.values()]
         .filter(({ computed }) => computed)
@@ -133,6 +140,21 @@ export class Store {
       isAdded => this.#set(hook.scope, ranked, isAdded ? ranked : undefined),
       isListener,
     )
+  }
+
+  /** Puts another program under what code has added, unless their names clash. */
+  replace(program: Program, tokenizer?: TokenCounter): void {
+    for (const [scope, entries] of this.#added) {
+      const own = scopesByName(program).get(scope)
+      for (const [key, each] of own ? takenIn(own) : [])
+        if (entries.has(key)) throw new PromptError([duplicateName(each, entries.get(key) as Definition)])
+    }
+    const earlier = this.program
+    this.tokenizer = tokenizer
+    this.#contribute(isNew => {
+      this.program = isNew ? program : earlier
+      this.#plans.clear()
+    })
   }
 
   observe(observe: () => void): Disposer {

@@ -1,3 +1,4 @@
+import { toPartial } from '../program/body.js'
 import { checkKeys, slipChecker } from '../program/known-keys.js'
 import { programOfOptions } from '../program/options-check.js'
 import type { Lifetime, SystemPromptOptions } from '../program/options.js'
@@ -7,7 +8,7 @@ import { SECTION_KEYS, toSections } from '../program/section.js'
 import { checkLifetime, checkVariableName, toText, type Value } from '../program/variable.js'
 import { fail } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
-import { assemble } from './assemble.js'
+import { assemble, renderNow } from './assemble.js'
 import { Store } from './store.js'
 import { toTools } from './tool-input.js'
 import type {
@@ -75,7 +76,16 @@ export abstract class PromptLayer {
       changes: options.changes,
       computed,
     } as const
-    return this.register(() => this.#store.define([variable], computed ? value : undefined))
+    return this.register(() =>
+      this.#store.define([variable], computed ? (value as VariableProvider) : undefined),
+    )
+  }
+
+  /** Adds a text that `{{> name}}` includes. */
+  partial(name: string, text: string): Disposer {
+    if (typeof name !== 'string' || !name || typeof text !== 'string')
+      fail('invalid-section', 'partial() takes a name and a text.')
+    return this.register(() => this.#store.define([toPartial(name, text, this.name)]))
   }
 
   /** Adds tools. An array is copied now; a function runs once an assembly. */
@@ -117,9 +127,19 @@ export abstract class PromptLayer {
 
   /** Resolves a scope, by default this one, and applies its budget. Rejects with a `PromptError`. */
   async assemble(context: AssembleContext = {}): Promise<AssembledPrompt> {
-    checkRequest(context)
-    const request = Object.assign({}, context, { scope: context.scope ?? this.name })
+    const request = this.#complete(context)
     return assemble(this.#store.plan(request.scope), request)
+  }
+
+  /** What `renderPrompt(await assemble(context))` gives, at once. It throws if it meets a listener or an async value. */
+  render(context: AssembleContext = {}): string {
+    const request = this.#complete(context)
+    return renderNow(this.#store.plan(request.scope), request)
+  }
+
+  #complete(context: AssembleContext): AssembleContext & { scope: string } {
+    checkRequest(context)
+    return Object.assign({}, context, { scope: context.scope ?? this.name })
   }
 }
 

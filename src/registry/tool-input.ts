@@ -1,3 +1,4 @@
+import { toSwitches } from '../program/condition.js'
 import { scopesBelow } from '../program/scope.js'
 import { toTool, type Tool } from '../program/tool.js'
 import { readToolEntry } from '../providers/tool-entry.js'
@@ -10,12 +11,13 @@ import type { ToolInput } from './types.js'
 export function toTools(input: ToolInput, parent: string): Tool[] {
   const read = input?.parameters
     ? { tool: input as ToolSchema }
-    : readToolEntry(input && { ...input, scope: null })
+    : readToolEntry(input && { ...input, scope: null, when: null, unless: null, requires: null })
   if (typeof read === 'string') fail('invalid-tool', read)
   const { name, parameters } = read.tool
   if (typeof name !== 'string' || name === '') fail('invalid-tool', 'A tool needs a name.')
   // An instance of a class, such as a Zod schema, would go to the model as a dump of its fields.
   if (!isRecord(parameters) || Object.getPrototypeOf(Object.getPrototypeOf(parameters) ?? Object.prototype))
     fail('invalid-tool', `The tool "${name}" needs "parameters", a JSON Schema as a plain object.`)
-  return scopesBelow(parent, input.scope).map(scope => toTool(copyTool(read.tool), scope))
+  const switches = toSwitches({ ...input, origin: undefined })
+  return scopesBelow(parent, input.scope).map(scope => ({ ...toTool(copyTool(read.tool), scope), switches }))
 }

@@ -1,6 +1,7 @@
 import type { Draft } from '../evaluate/draft.js'
+import type { ConditionFields } from '../program/condition.js'
 import type { SectionFields } from '../program/section.js'
-import type { Value } from '../program/variable.js'
+import type { Value, Values } from '../program/variable.js'
 import type { ToolSchema } from '../providers/tool.js'
 
 /** What `assemble` takes. Add your own fields by declaration merging; they reach every provider. */
@@ -15,12 +16,11 @@ export interface AssembleContext {
 /** The caller's context with every variable resolved, as text functions, tool providers and listeners see it. */
 export interface ResolvedContext extends AssembleContext {
   scope: string
-  variables: Readonly<Record<string, string | undefined>>
+  variables: Readonly<Values>
 }
 
 /** One scope's contributions, sorted and not yet rendered. It takes declaration merging. */
 export interface PromptAssembly extends Draft {
-  tools: ToolSchema[]
   /** Set on a `Conversation` step's assembly, whose context the caller keeps in the history. */
   contextInHistory?: boolean
 }
@@ -34,10 +34,11 @@ export interface SectionInput extends SectionFields {
 }
 
 /** A tool, with its schema under any of the names that providers use. */
-export type ToolInput = Omit<ToolSchema, 'parameters'> & {
-  /** Below the scope that it is registered through. */
-  scope?: string | readonly string[]
-} & Partial<Record<'parameters' | 'input_schema' | 'inputSchema', object>>
+export type ToolInput = Omit<ToolSchema, 'parameters'> &
+  ConditionFields & {
+    /** Below the scope that it is registered through. */
+    scope?: string | readonly string[]
+  } & Partial<Record<'parameters' | 'input_schema' | 'inputSchema', object>>
 
 /** A part of the runtime-context snapshot. */
 export type ContextInput = Omit<SectionInput, 'kind' | 'complete'>

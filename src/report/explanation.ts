@@ -99,7 +99,7 @@ function table({ rows, total, path }: Explanation, { colors, width }: Style): st
     ].join(' ')
 
   const largest = rows.reduce((most, { tokens }) => Math.max(most, tokens), 1)
-  const tints = { never: colors.green, conversation: colors.yellow, turn: colors.red }
+  const tints = { never: colors.green, variant: colors.cyan, conversation: colors.yellow, turn: colors.red }
   const blank = ' '.repeat(BAR_WIDTH)
   const lines = [colors.dim(line('', 'tokens', 'share', blank, changesWidth ? 'changes' : '', 'source'))]
   for (const group of groupBy(cells, ({ row }) => row.part)) {
@@ -158,7 +158,7 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
   if (lifetimes) {
     const amount = (tokens: number): string =>
       `${plural(tokens, 'token')} (${tokens ? formatPercent(tokens, total) : '0%'})`
-    facts.push(['Stable', amount(lifetimes.never)])
+    facts.push(['Stable', amount(lifetimes.never + lifetimes.variant)])
     facts.push([
       'Changing',
       `${amount(lifetimes.conversation)} each conversation, ${amount(lifetimes.turn)} each turn`,
@@ -212,7 +212,7 @@ export function explanationJson(explanation: Explanation): object {
       tokenizer: tokenizerName(rules),
       exact: rules.tokenizerExact,
       total,
-      stable: lifetimes?.never ?? null,
+      stable: lifetimes ? lifetimes.never + lifetimes.variant : null,
       changing: lifetimes ? lifetimes.conversation + lifetimes.turn : null,
       conversation: lifetimes?.conversation ?? null,
       turn: lifetimes?.turn ?? null,

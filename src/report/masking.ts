@@ -4,6 +4,7 @@ import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, type Segment } from '../evaluate/segment.js'
 import { findCredentials } from '../secrets/credentials.js'
 import { isOpaque, isSecretName } from '../secrets/names.js'
+import { toSnakeCase } from '../syntax/suggest.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
@@ -31,8 +32,9 @@ function occurrences(text: string, secret: string): Range[] {
 
 /** Where the values of variables that are named like secrets stand. */
 function namedRanges(segment: Segment, only?: string): Range[] {
-  return (segment.stretches?.() ?? []).flatMap(({ variable, start, end }): Range[] =>
-    variable && end > start && isSecretName(variable) && variable === (only ?? variable)
+  const isSecret = (path: string): boolean => path.split(/\W+/).map(toSnakeCase).some(isSecretName)
+  return (segment.stretches?.() ?? []).flatMap(({ variable, field = '', start, end }): Range[] =>
+    variable && end > start && isSecret(variable + field) && variable === (only ?? variable)
       ? [[start, end]]
       : [],
   )

@@ -161,14 +161,26 @@ export class JsonFile {
     offset: number,
     toPath: (inner: JsonPath) => JsonPath,
   ): { at: Span; path: JsonPath } {
-    const { path: inner, isAtPropertyKey, previousNode } = getLocation(compact, offset)
-    const path = toPath(inner.at(-1) === '' ? inner.slice(0, -1) : inner)
-    if (isAtPropertyKey) return { at: this.keySpan(path), path }
-    if (previousNode?.type !== 'string') return { at: this.span(path), path }
-    const before = compact.slice(previousNode.offset + 1, Math.max(offset, previousNode.offset + 1))
-    const index = before.replace(/\\(?:u.{0,4}|.?)/g, escape =>
-      /^\\(u.{4}|[^u])$/.test(escape) ? ' ' : '',
-    ).length
-    return { at: this.spanInString(path, index), path }
+    const { path: inner, isKey, index } = placeInCompact(compact, offset)
+    const path = toPath(inner)
+    return {
+      at: isKey ? this.keySpan(path) : index === undefined ? this.span(path) : this.spanInString(path, index),
+      path,
+    }
+  }
+}
+
+/** What an offset in compact JSON is in. `index` is the character of a string value, allowing for escapes. */
+export function placeInCompact(
+  compact: string,
+  offset: number,
+): { path: JsonPath; isKey: boolean; index?: number } {
+  const { path, isAtPropertyKey: isKey, previousNode } = getLocation(compact, offset)
+  const place = { path: path.at(-1) === '' ? path.slice(0, -1) : path, isKey }
+  if (isKey || previousNode?.type !== 'string') return place
+  const before = compact.slice(previousNode.offset + 1, Math.max(offset, previousNode.offset + 1))
+  return {
+    ...place,
+    index: before.replace(/\\(?:u.{0,4}|.?)/g, escape => (/^\\(u.{4}|[^u])$/.test(escape) ? ' ' : '')).length,
   }
 }

@@ -1,103 +1,304 @@
-import { MOST_FAULTS } from './limits.js'
-
-/** A stretch of a template: literal text, or a reference to a variable. */
-export interface Piece {
-  readonly offset: number
-  /** The literal text, or the reference as written. */
-  readonly text: string
-  readonly variable?: string
-}
-
-export interface TemplateFault {
-  readonly code: 'malformed-reference' | 'unclosed-raw'
-  readonly message: string
-  readonly offset: number
-  readonly length: number
-}
-
-export interface Template {
-  readonly text: string
-  readonly pieces: readonly Piece[]
-  readonly faults: readonly TemplateFault[]
-  /** Where the first `{{` with no `}}` after it stands. From there on, all is literal. */
-  readonly unclosed?: number
-}
-
-export const VARIABLE_NAME = /^[a-z][a-z0-9_]*$/
-export const VARIABLE_NAME_RULE = 'A name is a lower-case letter, then lower-case letters, digits or "_".'
+import {
+  parseReference,
+  parseTest,
+  TOOL_LIST,
+  toolNamed,
+  VARIABLE_NAME,
+  VARIABLE_NAME_RULE,
+} from './expression.js'
+import { LIMITS, MOST_FAULTS } from './limits.js'
+import type { EachNode, Extent, IfNode, Node, Template, TemplateFault, Test } from './tree.js'
 
 const RAW_OPEN = '{{#raw}}'
 const RAW_CLOSE = '{{/raw}}'
-const GROUP = /\{\{([^{}]*)\}\}/y
+const GROUP = /\{\{[^{}]*\}\}/y
+const LONG_COMMENT_END = /--~?\}\}/g
+const BLOCK = /^(#if|#unless|#each|\/if|\/unless|\/each|else\s+if|else|>)(?:(?<=>)|\s|$)/
+const EACH = /^(\S+)(?:\s+as\s*\|\s*([^\s|]+)\s*\|)?(?:\s+where\s([^]*))?$/
 const KEEP_BRACES = `For literal braces, wrap them in ${RAW_OPEN}…${RAW_CLOSE} or set "interpolate: false".`
+const NO_FAULTS: readonly TemplateFault[] = []
 
-function describeGroup(inside: string | undefined): string {
-  if (inside === undefined) return `This "{{" opens no reference, yet a "}}" follows it. ${KEEP_BRACES}`
-  if (inside === '/raw') return `This ${RAW_CLOSE} has no ${RAW_OPEN} before it.`
-  const likely = inside.trim().toLowerCase().replaceAll('-', '_')
-  const hint =
-    VARIABLE_NAME.test(likely) && likely.length < 40 ? `Did you mean {{${likely}}}?` : VARIABLE_NAME_RULE
-  return `This is not a variable reference. ${hint} ${KEEP_BRACES}`
+/** A block that is not closed yet. */
+interface OpenBlock extends Extent {
+  /** Empty for an `else if`, which closes with the block that it continues. */
+  keyword: string
+  outer: Node[]
+  /** Where the text after `else` goes. Undefined once there has been one. */
+  other: Node[] | undefined
 }
 
-/** What a raw tag removes: itself, or its whole line when it stands alone there. */
-function tagExtent(text: string, at: number, length: number): [start: number, end: number] {
+export function textNode(text: string, offset: number, ink: number = text.trimEnd().length): Node {
+  return { type: 'text', offset, text, ink }
+}
+
+/** `_shared/safety`, however its path is written. */
+export function partialName(path: string): string {
+  return path
+    .replace(/^\.?\//, '')
+    .replace(/\.md$/i, '')
+    .normalize()
+}
+
+/** The line of a tag that stands alone on it, with its line end. */
+function lineOf(text: string, { offset, length }: Extent): [start: number, end: number] | undefined {
   const isBlank = (index: number): boolean => text[index] === ' ' || text[index] === '\t'
-  let start = at
-  let end = at + length
+  let [start, end] = [offset, offset + length]
   while (isBlank(start - 1)) start--
+  if (start > 0 && text[start - 1] !== '\n') return undefined
   while (isBlank(end)) end++
-  if (start > 0 && text[start - 1] !== '\n') return [at, at + length]
-  if (end === text.length) return [Math.max(0, start - 1), end]
   const lineEnd = text.startsWith('\r\n', end) ? 2 : text[end] === '\n' ? 1 : 0
-  return lineEnd ? [start, end + lineEnd] : [at, at + length]
+  return lineEnd || end === text.length ? [start, end + lineEnd] : undefined
 }
 
-/** Scans in linear time and never throws: what is wrong comes back in `faults`. */
-export function scanTemplate(text: string, interpolate: boolean): Template {
-  const pieces: Piece[] = []
-  const faults: TemplateFault[] = []
-  let done = 0
-  const literalUpTo = (end: number, resume: number): void => {
-    if (end > done) pieces.push({ offset: done, text: text.slice(done, end) })
-    done = resume
+class Parser {
+  readonly faults: TemplateFault[] = []
+  readonly top: Node[] = []
+  /** From the start of the first to the end of the last tag that may write nothing. */
+  readonly silent = { start: Infinity, end: -1 }
+  /** The text up to here is accounted for. */
+  done = 0
+  #nodes = this.top
+  readonly #open: OpenBlock[] = []
+
+  constructor(readonly text: string) {}
+
+  fault(code: string, message: string, { offset, length }: Extent, fix?: string): undefined {
+    if (this.faults.length < MOST_FAULTS) this.faults.push({ code, message, offset, length, fix })
   }
 
-  let open = interpolate ? text.indexOf('{{') : -1
-  const lastClose = open < 0 ? -1 : text.lastIndexOf('}}')
-  while (open >= 0 && open + 2 <= lastClose) {
-    GROUP.lastIndex = open
-    const inside = GROUP.exec(text)?.[1]
-    let next = open + (inside === undefined ? 2 : inside.length + 4)
-    if (inside === '#raw') {
-      const close = text.indexOf(RAW_CLOSE, next)
-      if (close < 0) {
-        const message = `This ${RAW_OPEN} is never closed. Add ${RAW_CLOSE} after the literal text.`
-        faults.push({ code: 'unclosed-raw', message, offset: open, length: RAW_OPEN.length })
-        open = -1
-        break
-      }
-      literalUpTo(...tagExtent(text, open, RAW_OPEN.length))
-      literalUpTo(...tagExtent(text, close, RAW_CLOSE.length))
-      next = done
-    } else if (inside !== undefined && VARIABLE_NAME.test(inside)) {
-      literalUpTo(open, next)
-      pieces.push({ offset: open, text: text.slice(open, next), variable: inside })
-    } else if (faults.length < MOST_FAULTS) {
-      faults.push({
-        code: 'malformed-reference',
-        message: describeGroup(inside),
-        offset: open,
-        length: next - open,
+  /** Takes the text up to `start` as literal, and passes over all before `end`. */
+  skip(start: number, end: number, isRaw = false): void {
+    const text = this.text.slice(this.done, Math.max(start, this.done))
+    if (text) this.#nodes.push(textNode(text, this.done, isRaw ? text.length : undefined))
+    this.done = Math.max(end, this.done)
+  }
+
+  /** Passes over a tag that writes nothing itself, with its line if it is alone there, and with what `~` strips. */
+  #skipTag(tag: Extent): [start: number, end: number] {
+    const { text, silent } = this
+    const end = tag.offset + tag.length
+    let [from, to] = lineOf(text, tag) ?? [tag.offset, end]
+    if (text[tag.offset + 2] === '~') while (from > this.done && /\s/.test(text[from - 1]!)) from--
+    if (text[end - 3] === '~') while (/\s/.test(text[to] ?? '')) to++
+    from = Math.min(Math.max(from, this.done), tag.offset)
+    this.skip(from, to)
+    Object.assign(silent, { start: Math.min(silent.start, tag.offset), end })
+    return [from, to]
+  }
+
+  /** Reads the tag at `offset`, and says where to go on. */
+  read(offset: number): number {
+    const { text } = this
+    if (text.startsWith(RAW_OPEN, offset)) return this.#raw({ offset, length: RAW_OPEN.length })
+    const bang = offset + (text[offset + 2] === '~' ? 3 : 2)
+    if (text[bang] === '!') return this.#comment(offset, bang)
+    GROUP.lastIndex = offset
+    if (!GROUP.test(text)) {
+      this.fault(
+        'malformed-reference',
+        `This "{{" opens no reference, yet a "}}" follows it. ${KEEP_BRACES}`,
+        { offset, length: 2 },
+      )
+      return offset + 2
+    }
+    const tag = { offset, length: GROUP.lastIndex - offset }
+    const inside = text.slice(offset + 2, offset + tag.length - 2)
+    const command = inside.replace(/^~|~$/g, '').trim()
+    const keyword = BLOCK.exec(command)?.[1]
+    if (!keyword || (keyword.startsWith('else') && this.#open.length === 0)) this.#print(inside, tag)
+    else {
+      const argument = command.slice(keyword.length).trimStart()
+      this.#block(keyword, argument, offset + 2 + inside.lastIndexOf(argument), tag)
+    }
+    return offset + tag.length
+  }
+
+  #raw(tag: Extent): number {
+    const { text } = this
+    const close = text.indexOf(RAW_CLOSE, tag.offset)
+    if (close < 0) {
+      this.fault(
+        'unclosed-raw',
+        `This ${RAW_OPEN} is never closed. Add ${RAW_CLOSE} after the literal text.`,
+        tag,
+      )
+      return text.length
+    }
+    for (const each of [tag, { offset: close, length: RAW_CLOSE.length }]) {
+      const line = lineOf(text, each)
+      const [start, end] = line ?? [each.offset, each.offset + each.length]
+      // The last line has no end of its own to take, so it takes the one before.
+      this.skip(line && text[end - 1] !== '\n' ? start - 1 : start, end, each !== tag)
+    }
+    return this.done
+  }
+
+  #comment(offset: number, bang: number): number {
+    const { text } = this
+    LONG_COMMENT_END.lastIndex = bang + 1
+    const isLong = text.startsWith('!--', bang)
+    const end = isLong
+      ? LONG_COMMENT_END.test(text) && LONG_COMMENT_END.lastIndex
+      : text.indexOf('}}', bang) + 2
+    if (end) this.#skipTag({ offset, length: end - offset })
+    else
+      this.fault('unclosed-block', 'This comment is never closed. End it with "--}}".', { offset, length: 5 })
+    return end || text.length
+  }
+
+  #print(inside: string, tag: Extent): void {
+    const tool = toolNamed(inside)
+    const { name = tool, fields = [] } = parseReference(inside, 0) ?? {}
+    if (name) {
+      this.skip(tag.offset, tag.offset + tag.length)
+      return void this.#nodes.push({
+        type: tool ? 'tool' : 'value',
+        name,
+        fields,
+        offset: tag.offset,
+        length: tag.length,
       })
     }
-    open = text.indexOf('{{', next)
+    const reject = (message: string, fix?: string): void =>
+      this.fault('malformed-reference', message, tag, fix)
+    if (inside === '/raw') return reject(`This ${RAW_CLOSE} has no ${RAW_OPEN} before it.`)
+    if (/^~?\s*(?:[#/^]|else\b)/.test(inside))
+      return reject(
+        `The blocks are #if, #unless, #each and #raw, and "else" stands only inside one. ${KEEP_BRACES}`,
+      )
+    const likely = inside.trim().replace(/^[^.:]*(?=\.|$)/, word => word.toLowerCase().replaceAll('-', '_'))
+    const fix =
+      likely.length < 40 && (parseReference(likely, 0) ?? toolNamed(likely)) ? `{{${likely}}}` : undefined
+    reject(
+      `This is not a variable reference. ${fix ? `Did you mean ${fix}?` : VARIABLE_NAME_RULE} ${KEEP_BRACES}`,
+      fix,
+    )
   }
-  literalUpTo(text.length, text.length)
-  return {
-    text,
-    pieces,
-    faults,
-    unclosed: open < 0 ? undefined : open,
+
+  /** `argument` is what follows the keyword, at the offset `base`. */
+  #block(keyword: string, argument: string, base: number, tag: Extent): void {
+    const [from, to] = this.#skipTag(tag)
+    if (keyword === '>') return this.#partial(argument, tag, from, to)
+    if (keyword === '#each') return this.#each(argument, base, tag)
+    if (keyword[0] === '#') return this.#if(keyword.slice(1), argument, base, tag)
+    if (argument && !/\sif$/.test(keyword))
+      this.fault(
+        'invalid-block',
+        `Nothing may follow "${keyword}"${keyword === 'else' ? ' but "if" and a test' : ''}.`,
+        tag,
+      )
+    if (keyword[0] === '/') return this.#close(keyword.slice(1), tag)
+
+    const block = this.#open.at(-1)!
+    if (!block.other) return this.fault('invalid-block', 'This block has had its "else" already.', tag)
+    this.#nodes = block.other
+    block.other = undefined
+    if (keyword !== 'else') this.#if('', argument, base, tag)
   }
+
+  #test(written: string, base: number, tag: Extent): Test {
+    const test = parseTest(written, base)
+    if (typeof test !== 'string') return test
+    this.fault('invalid-condition', test, tag)
+    return { any: false, terms: [] }
+  }
+
+  #enter(keyword: string, node: IfNode | EachNode): void {
+    const [first, other] = keyword === 'unless' ? [node.otherwise, node.nodes] : [node.nodes, node.otherwise]
+    const depth = this.#open.push({
+      keyword,
+      outer: this.#nodes,
+      other,
+      offset: node.offset,
+      length: node.length,
+    })
+    if (depth <= LIMITS.depth) this.#nodes.push(node)
+    else if (depth === LIMITS.depth + 1)
+      this.fault('limit-exceeded', `Blocks are nested over ${LIMITS.depth} deep here.`, node)
+    this.#nodes = first
+  }
+
+  #if(keyword: string, argument: string, base: number, tag: Extent): void {
+    this.#enter(keyword, {
+      type: 'if',
+      test: this.#test(argument, base, tag),
+      nodes: [],
+      otherwise: [],
+      ...tag,
+    })
+  }
+
+  #each(argument: string, base: number, tag: Extent): void {
+    const [, written = '', item = 'this', filter] = EACH.exec(argument) ?? []
+    const list = VARIABLE_NAME.test(item) ? parseReference(written, base) : undefined
+    if (!list)
+      this.fault(
+        'invalid-block',
+        'Write {{#each list}} or {{#each list as |item|}}, and then any "where" and a test.',
+        tag,
+      )
+    const where =
+      filter === undefined ? null : this.#test(filter, base + argument.length - filter.length, tag)
+    const standIn = { name: TOOL_LIST, fields: [], ...tag }
+    this.#enter('each', {
+      type: 'each',
+      list: list ?? standIn,
+      item,
+      where,
+      nodes: [],
+      otherwise: [],
+      ...tag,
+    })
+  }
+
+  #close(keyword: string, tag: Extent): void {
+    while (this.#open.at(-1)?.keyword === '') this.#open.pop()
+    const block = this.#open.pop()
+    if (!block)
+      return this.fault('invalid-block', `This {{/${keyword}}} has no {{#${keyword}}} before it.`, tag)
+    const fix = `{{/${block.keyword}}}`
+    if (block.keyword !== keyword)
+      this.fault('invalid-block', `The block that is open here ends with ${fix}.`, tag, fix)
+    this.#nodes = block.outer
+  }
+
+  #partial(argument: string, tag: Extent, from: number, to: number): void {
+    const path = /^(?:"([^"]+)"|([^\s"]+))$/.exec(argument)
+    if (!path)
+      return this.fault('invalid-block', 'A partial takes only its path, as in {{> _shared/rules}}.', tag)
+    const { text } = this
+    const line = lineOf(text, tag)
+    const end = tag.offset + tag.length
+    const indent = line && text[tag.offset + 2] !== '~' ? text.slice(from, tag.offset) : ''
+    const lineEnd = line && text[end - 3] !== '~' ? text.slice(end, to).replace(/^[ \t]*/, '') : ''
+    this.#nodes.push({ type: 'partial', name: partialName(path[1] ?? path[2]!), indent, lineEnd, ...tag })
+  }
+
+  finish(): void {
+    this.skip(this.text.length, this.text.length)
+    for (const block of this.#open) {
+      if (block.keyword)
+        this.fault(
+          'unclosed-block',
+          `This block is never closed. Add {{/${block.keyword}}} after its text.`,
+          block,
+        )
+    }
+  }
+}
+
+/** Parses in linear time and never throws: what is wrong comes back in `faults`. */
+export function parseTemplate(text: string, interpolate: boolean): Template {
+  let open = interpolate ? text.indexOf('{{') : -1
+  if (open < 0) {
+    const nodes = text ? [textNode(text, 0)] : []
+    return { text, nodes, faults: NO_FAULTS, trimsStart: false, trimsEnd: false, unclosed: undefined }
+  }
+  const parser = new Parser(text)
+  const lastClose = text.lastIndexOf('}}')
+  while (open >= 0 && open + 2 <= lastClose) open = text.indexOf('{{', parser.read(open))
+  parser.finish()
+  const { top: nodes, faults, silent } = parser
+  const [trimsStart, trimsEnd] = [silent.start === text.search(/\S/), silent.end === text.trimEnd().length]
+  return { text, nodes, faults, trimsStart, trimsEnd, unclosed: open < 0 ? undefined : open }
 }

@@ -21,7 +21,8 @@ import type { Source } from '../syntax/source.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
 import { loadCounter } from '../tokens/load.js'
 import { refuseCallLog } from './call-log.js'
-import { loadFolder, openRoot, type Folder } from './load.js'
+import { openRoot } from './files.js'
+import { loadFolder, type Folder } from './load.js'
 
 /** What a command works on. */
 export interface Target {
@@ -66,6 +67,7 @@ function finishedPrompt(source: Source, real: string): Folder {
   return {
     path: source.file,
     program: link({}, sections, []),
+    layers: [source.file],
     skipped: [],
     incomplete: false,
     reads: path => path === real,

@@ -1,14 +1,9 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { PromptError, renderPrompt } from '@dsh-prompt/compiler'
-import { ROOT } from '../helpers.js'
+import { PromptError, renderPrompt, SystemPrompt } from '@dsh-prompt/compiler'
 import { codesOf } from './failure.js'
 
-const { variables, renders, refuses } = JSON.parse(
-  readFileSync(join(ROOT, 'fixtures/templates.json'), 'utf8'),
-)
+const variables = { a: 'A', list: [{ a: [1] }, 2] }
 const render = (text, interpolate) =>
   renderPrompt({ sections: [{ name: 's', text, interpolate }], contexts: [], tools: [], variables })
 const soup = fc
@@ -27,24 +22,41 @@ const soup = fc
       '\r\n',
       '\\',
       '😀',
+      ...[
+        '{{#if a}}',
+        '{{#unless not a}}',
+        '{{else}}',
+        '{{else if a == "b"}}',
+        '{{/if}}',
+        '{{/unless}}',
+        '{{#if ',
+        ' or ',
+        '"',
+      ],
+      ...[
+        '{{#each list as |a| where a}}',
+        '{{#each a.a}}',
+        '{{/each}}',
+        '{{this}}',
+        '{{@last}}',
+        '{{> _p}}',
+        '{{~',
+        '~}}',
+        '{{!',
+        '--',
+      ],
     ),
   )
   .map(parts => parts.join(''))
-const SEEDED = { seed: 2, numRuns: 2000 }
+const SEEDED = { seed: 2, numRuns: 4000 }
 
-it.each(renders)('renders %s', (_, text, expected) => expect(render(text)).toBe(expected))
-
-it.each(refuses)('refuses %s', async (_, text, code) => {
-  expect(await codesOf(() => render(text))).toEqual([code])
-})
-
-it('gives text, or problems that say where they are, for any mix of braces', () => {
+it('gives text, or problems that say where they are, for any mix of tags', () => {
   const property = fc.property(soup, text => {
     try {
       render(text)
     } catch (thrown) {
       expect(thrown).toBeInstanceOf(PromptError)
-      for (const { message } of thrown.diagnostics) expect(message).toMatch(/^Section "s"/)
+      for (const { message } of thrown.diagnostics) expect(message).toMatch(/^Section "s", offset \d+: /)
     }
     expect(render(text, false)).toBe(text)
   })
@@ -63,4 +75,18 @@ it('gets through millions of unclosed braces, and reports a hundred when one clo
   const text = '{{a '.repeat(3_000_000)
   expect(render(text) === text).toBe(true)
   expect(await codesOf(() => render(`${text}}}`))).toHaveLength(100)
+})
+
+it('refuses deep nesting, and loops or partials that multiply, by their limits', async () => {
+  const nested = depth => `${'{{#if a}}'.repeat(depth)}x${'{{/if}}'.repeat(depth)}`
+  expect(render(nested(256))).toBe('x')
+  expect(await codesOf(() => render(nested(100_000)))).toEqual(['limit-exceeded'])
+  expect(await codesOf(() => render(`${'{{#each list}}'.repeat(60)}${'{{/each}}'.repeat(60)}`))).toEqual([
+    'limit-exceeded',
+  ])
+  const prompt = new SystemPrompt()
+  for (let level = 0; level < 60; level++)
+    prompt.partial(`_${level}`, level ? `{{> _${level - 1}}}`.repeat(2) : '')
+  prompt.section({ name: 's', text: '{{> _59}}' })
+  expect(await codesOf(() => prompt.render())).toEqual(['limit-exceeded'])
 })

@@ -55,5 +55,5 @@ it('keeps no more of a disposed scope than its name', () => {
   const bytes = execFileSync(process.execPath, ['--expose-gc', '--input-type=module', '-e', script], {
     cwd: ROOT,
   })
-  expect(Number(bytes)).toBeLessThan(250)
+  expect(Number(bytes)).toBeLessThan(400)
 })

@@ -41,7 +41,7 @@ test('the docs list every code that the source reports', () => {
       match => match[1],
     ),
   )
-  expect(codes).toContain('unknown-variable')
+  expect(codes).toContain('unknown-scope')
   expect([...new Set(codes)].filter(code => !page.includes(`| \`${code}\` |`))).toEqual([])
 })
 

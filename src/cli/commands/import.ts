@@ -1,10 +1,10 @@
-import { fail, type Diagnostic } from '../../syntax/diagnostic.js'
-import { formatNumber, plural } from '../../syntax/numbers.js'
-import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../../syntax/template.js'
+import { writeNewFolder } from '../../host/new-folder.js'
 import { planImport, type ImportPlan } from '../../import/plan.js'
 import { finish, visible, wrap, type Style } from '../../report/terminal.js'
+import { fail, type Diagnostic } from '../../syntax/diagnostic.js'
+import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../../syntax/expression.js'
+import { formatNumber, plural } from '../../syntax/numbers.js'
 import { print, styleOf } from '../io.js'
-import { writeNewFolder } from '../../host/new-folder.js'
 import { shellWord } from '../shell-word.js'
 
 export interface ImportFlags {

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path'
 import { comparePrefix } from '../../cache/comparison.js'
-import { diagnosticsOf, fail, hasErrors, PromptError, type Diagnostic } from '../../syntax/diagnostic.js'
-import { BUILT_IN_TOKENIZERS } from '../../providers/options.js'
 import { SECTION_EXTENSION } from '../../host/listing.js'
 import { displayPath } from '../../host/reader.js'
-import { Workspace, type InputReader, type Update } from '../../workspace/workspace.js'
+import type { OutputFile } from '../../host/write-files.js'
+import { BUILT_IN_TOKENIZERS } from '../../providers/options.js'
 import { cacheRules } from '../../providers/rules.js'
 import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { plainDiagnostics } from '../../report/diagnostics.js'
@@ -12,22 +11,16 @@ import { toJson } from '../../report/json.js'
 import { assumptionLines, scopeList } from '../../report/pretty-comparison.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../../report/pretty-watch.js'
 import { finish, visible, wrap } from '../../report/terminal.js'
+import { diagnosticsOf, fail, hasErrors, PromptError, type Diagnostic } from '../../syntax/diagnostic.js'
+import { Workspace, type InputReader, type Update } from '../../workspace/workspace.js'
+import { deliver } from '../deliver.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { exitStatus, print, printDiagnostics, styleOf } from '../io.js'
-import { deliver } from '../deliver.js'
 import { buildOutputs, checkOutputFlags, writesFiles } from '../outputs.js'
 import { withProgress } from '../progress.js'
 import { isPath, loadRevision } from '../revision.js'
 import { unusedValues } from '../unused-values.js'
-import {
-  checkScope,
-  compareVersions,
-  loadVersion,
-  pairScopes,
-  yardstickFor,
-  type Version,
-} from '../versions.js'
-import type { OutputFile } from '../../host/write-files.js'
+import { checkScope, compareVersions, loadVersion, pairScopes, yardstickFor, type Version } from '../versions.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string

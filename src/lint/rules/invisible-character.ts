@@ -1,4 +1,4 @@
-import type { Variable } from '../../program/variable.js'
+import { textsAt } from '../../program/uses.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 
@@ -44,7 +44,7 @@ function findInvisible(text: string): { index: number; length: number; what: str
 }
 
 const checks: Rule['checks'] = ({ report }) => {
-  const inValues = new Map<Variable, string | undefined>()
+  const inValues = new Map<unknown, string | undefined>()
   return {
     async passage({ text, part, section, at }) {
       // What users and tools said is not the prompt's author's to change.
@@ -55,15 +55,16 @@ const checks: Rule['checks'] = ({ report }) => {
       }
     },
 
-    use({ name, at, offset }, { section }, { view }) {
-      const variable = view.variables.get(name)
-      if (typeof variable?.value !== 'string' || offset === undefined) return undefined
-      if (!inValues.has(variable)) inValues.set(variable, findInvisible(variable.value)[0]?.what)
-      const what = inValues.get(variable)
+    use({ name, at, role, path }, { section }, { view }) {
+      if (role !== 'print') return undefined
+      const text = textsAt(view.variables.get(name)?.value, path).join('\n')
+      if (!inValues.has(text)) inValues.set(text, findInvisible(text)[0]?.what)
+      const what = inValues.get(text)
       if (!what) return undefined
       return report({
         at,
         section,
+        cause: name,
         message: `The value of "${name}" holds ${what}. Delete it from the value.`,
       })
     },

@@ -38,19 +38,18 @@ function findInText(text: string): { offset: number; what: string } | undefined 
 const checks: Rule['checks'] = ({ target, report }) => {
   const verdicts = new Map<Variable, string | undefined>()
   return {
-    use({ name, at, offset }, candidate, { view, cost }) {
-      const { section } = candidate
+    use({ name, at, role }, { section, missed }, { view }) {
       const variable = view.variables.get(name)
       // Settings that failed to load may declare it.
-      if (!variable || offset === undefined || section.kind !== 'section' || target.folder!.incomplete)
+      if (!variable || role !== 'print' || section.kind === 'context' || target.folder!.incomplete)
         return undefined
       if (!verdicts.has(variable)) verdicts.set(variable, resemblance(variable))
       const verdict = verdicts.get(variable)
       if (!verdict || factsOf(view.environment, name)?.changes) return undefined
       const message = async (): Promise<string> =>
-        `"${name}" ${verdict}, and each change would cost a cache miss on ${await cost.missedBy(candidate)}. ` +
+        `"${name}" ${verdict}, and each change would cost a cache miss on ${await missed()}. ` +
         `Move it to a section with "kind: context", or declare its "changes" under "variables" in dsh-prompt.json.`
-      return report({ at, section, message })
+      return report({ at, section, message, cause: name })
     },
 
     async scope({ rendered, cost }) {

@@ -1,5 +1,6 @@
 import { blockEnds, partOrder, type Rendered } from '../../evaluate/rendered.js'
 import type { Segment } from '../../evaluate/segment.js'
+import { isStable } from '../../program/options.js'
 import type { CacheRules } from '../../providers/types.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import type { Finding, Rule } from '../rule.js'
@@ -13,7 +14,7 @@ function stablePrefix(rendered: Rendered, rules: CacheRules): (readonly Segment[
   const prefix: (readonly Segment[])[] = []
   for (const part of marked ? partOrder(rules) : rules.order) {
     const segments = rendered.parts[part]
-    const changing = marked ? -1 : segments.findIndex(segment => segment.prefix !== 'never')
+    const changing = marked ? -1 : segments.findIndex(segment => !isStable(segment.prefix))
     const end = part === marked?.part ? marked.end : changing
     prefix.push(end < 0 ? segments : segments.slice(0, end))
     if (end >= 0) break

@@ -1,7 +1,9 @@
-import type { Variable } from '../../program/variable.js'
+import { textsAt } from '../../program/uses.js'
+import { ITEM } from '../../program/walk.js'
 import { findCredentials, type Credential } from '../../secrets/credentials.js'
 import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { mention } from '../../syntax/source.js'
+import { toSnakeCase } from '../../syntax/suggest.js'
 import { MOST_IN_PASSAGE } from '../passages.js'
 import type { Rule } from '../rule.js'
 
@@ -18,8 +20,7 @@ function realCredentials(text: string): Credential[] {
   )
 }
 
-function kindOf({ name, value }: Variable): string | undefined {
-  if (typeof value !== 'string') return undefined
+function kindOf(name: string, value: string): string | undefined {
   const credential = realCredentials(value).find(({ kind }) => kind !== 'setting')
   if (credential) return credential.kind
   return isSecretName(name) && value.length >= 12 && isOpaque(value) && !PLACEHOLDER.test(value)
@@ -28,19 +29,23 @@ function kindOf({ name, value }: Variable): string | undefined {
 }
 
 const checks: Rule['checks'] = ({ report }) => {
-  const kinds = new Map<Variable, string | undefined>()
+  const kinds = new Map<string, string | undefined>()
   return {
-    use({ name, at, offset }, { section }, { view }) {
+    use({ name, at, role, path }, { section }, { view }) {
       const variable = view.variables.get(name)
-      if (!variable || offset === undefined) return undefined
-      if (!kinds.has(variable)) kinds.set(variable, kindOf(variable))
-      const kind = kinds.get(variable)
+      if (!variable || role !== 'print') return undefined
+      const kindAt = (text: string): string | undefined => {
+        const last = toSnakeCase(path.findLast(step => step !== ITEM) ?? name)
+        const key = `${last} ${text}`
+        return (kinds.has(key) ? kinds : kinds.set(key, kindOf(last, text))).get(key)
+      }
+      const kind = textsAt(view.defaults[name], path).map(kindAt).find(Boolean)
       if (!kind) return undefined
       const from = variable.at ? ` (${mention(variable.at)})` : ''
       const message =
         `The value of "${name}"${from} looks like a credential (${kind}). ${DANGER} ` +
         'Remove the reference, and let the tool that needs the credential hold it.'
-      return report({ at, section, message })
+      return report({ at, section, message, cause: name })
     },
 
     async passage({ text, section, at }) {

@@ -4,14 +4,14 @@ import type { Rule } from '../rule.js'
 const CURE = 'Move it to a section with "kind: context".'
 
 const checks: Rule['checks'] = ({ target, report }) => ({
-  use({ name, at, offset }, candidate, { view, cost }) {
-    const { section } = candidate
-    if (section.kind !== 'section' || factsOf(view.environment, name)?.changes !== 'turn') return undefined
-    const role = offset === undefined ? 'switches this section of' : 'is in'
+  use({ name, at, role }, { section, missed }, { view }) {
+    if (section.kind === 'context' || factsOf(view.environment, name)?.changes !== 'turn') return undefined
+    const does =
+      role === 'switch' ? 'switches this section of' : role === 'test' ? 'switches this text of' : 'is in'
     const message = async (): Promise<string> =>
-      `"${name}" changes every turn and ${role} the system prompt, so each change costs a cache miss on ` +
-      `${await cost.missedBy(candidate)}. ${CURE}`
-    return report({ at, section, message })
+      `"${name}" changes every turn and ${does} ${section.kind === 'tool' ? 'the tools' : 'the system prompt'}, so each change costs a cache miss on ` +
+      `${await missed()}. ${CURE}`
+    return report({ at, section, message, cause: name })
   },
 
   async scope({ rendered, cost }) {

@@ -5,8 +5,8 @@ import type { Rule } from '../rule.js'
 const OPENING = /\{\{(?: (?=\w{1,64} ?\}))?([a-z][a-z0-9_]{0,63})\}?/g
 
 const checks: Rule['checks'] = ({ report }) => ({
-  async passage({ text, section, at }) {
-    const from = section && section.template.unclosed
+  async passage({ text, section, body, at }) {
+    const from = body?.template.unclosed
     if (from === undefined) return
     let count = 0
     for (const { 0: written, 1: name, index } of text.slice(from).matchAll(OPENING)) {

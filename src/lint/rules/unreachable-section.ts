@@ -1,4 +1,5 @@
-import { keySpan, type Section, type SectionFields } from '../../program/section.js'
+import { keySpan } from '../../program/body.js'
+import type { Section, SectionFields } from '../../program/section.js'
 import type { Obstacle, Rule } from '../rule.js'
 
 type Reason = Obstacle | 'empty'
@@ -11,7 +12,7 @@ const REASONS: Record<Reason, readonly [keyof SectionFields, string]> = {
     'requires',
     'no scope that has it sees all the tools that it requires. Change "requires" or the tool lists',
   ],
-  contradiction: ['unless', '"unless" holds whenever "when" does. Change one of them'],
+  contradiction: ['unless', 'its conditions can never all hold. Change one of them'],
   'no-context': ['kind', 'every scope that has it sets "context": false. Give it another scope'],
   empty: [
     'name',

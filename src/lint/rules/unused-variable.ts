@@ -16,10 +16,11 @@ const checks: Rule['checks'] = ({ target: { folder }, exhaustive, report }) => {
       const names = new Set<string>()
       for (const { section, obstacle } of candidates) {
         // A condition is evaluated, and so needs its variable, even where its section cannot apply.
-        for (const { variable } of section.when) names.add(variable)
-        for (const { variable } of section.unless) names.add(variable)
-        if (!obstacle) for (const { name } of usesOf(section)) names.add(name)
+        for (const { name, role } of usesOf(section, view!.environment.partials))
+          if (!obstacle || role === 'switch') names.add(name)
       }
+      for (const tool of view!.tools)
+        for (const { name } of usesOf(tool, view!.environment.partials)) names.add(name)
       for (const { name: scope } of view!.chain) for (const name of names) used.get(scope)!.add(name)
     },
 

@@ -1,6 +1,11 @@
-import { factsOf, type View } from '../../evaluate/view.js'
-import type { Lifetime } from '../../program/options.js'
-import { keySpan, type Section } from '../../program/section.js'
+import { byteLength } from '../../evaluate/budget.js'
+import type { Draft } from '../../evaluate/draft.js'
+import { variableLifetime } from '../../evaluate/lifetime.js'
+import type { Segment } from '../../evaluate/segment.js'
+import { factsOf } from '../../evaluate/view.js'
+import type { Stretch } from '../../evaluate/writer.js'
+import { keySpan } from '../../program/body.js'
+import { isStable } from '../../program/options.js'
 import { usesOf } from '../../program/uses.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import type { Span } from '../../syntax/source.js'
@@ -8,90 +13,120 @@ import type { Inspection, Rule } from '../rule.js'
 
 /** Less stable text than this is not worth reordering a prompt for. */
 const LEAST_TOKENS = 256
+const MOST_NAMED = 12
+const NAME = 'volatile-before-stable'
 
+/** Something that changes with each conversation, or faster, in the system prompt. */
 interface Culprit {
+  /** How the advice names it. */
+  label: string
   /** The start of a sentence. */
   subject: string
   at: Span | undefined
-  section?: Section
-  /** The literal text after the value in its own section, and the index of the segment after that. */
-  rest: string[]
-  next: number
+  /** The index of its segment or, if it is off just now, of the segment after its place. */
+  index: number
 }
 
 function inSavedBuild({ rendered }: Inspection): Culprit[] {
-  const { system } = rendered.parts
-  return system.flatMap((segment, index) => {
-    if (segment.changes === 'never' || system[index + 1]?.changes !== 'never') return []
-    const subject = `The section "${segment.name}" changes every ${segment.changes}`
-    return [{ subject, at: segment.trace(0).at, rest: [], next: index + 1 }]
-  })
+  return rendered.parts.system.flatMap(({ name, changes, trace }, index) =>
+    isStable(changes)
+      ? []
+      : {
+          label: `"${name}"`,
+          subject: `The section "${name}" changes every ${changes}`,
+          at: trace(0).at,
+          index,
+        },
+  )
 }
 
-/** A name that the settings declare with neither a lifetime nor a value gets its value at run time. */
-function lifetimeOf(name: string, { program, environment }: View): Lifetime | undefined {
-  const { changes, own } = factsOf(environment, name) ?? {}
-  return changes ?? (program.settings.variables?.[name] && !own ? 'conversation' : undefined)
-}
-
-function inFolder({ candidates, view, cost, rendered }: Inspection, done: ReadonlySet<unknown>): Culprit[] {
+/** In every branch, since one that is off now is on for someone. */
+function inFolder({ candidates, cost, rendered }: Inspection): Culprit[] {
+  const { view, draft } = rendered.selection!
+  const { environment } = view
   return candidates.flatMap((candidate): Culprit[] => {
     const { section, obstacle } = candidate
-    if (obstacle || section.kind !== 'section') return []
-    const use = usesOf(section).find(({ name }) => lifetimeOf(name, view!) === 'conversation')
-    if (
-      (section.cacheable && !use) ||
-      done.has(section) ||
-      section.lintIgnore.includes('volatile-before-stable')
-    )
-      return []
-    const index = cost.indexOf(candidate)
-    const { system } = rendered.parts
-    const next = section.complete ? system.length : system[index]?.name === section.name ? index + 1 : index
+    if (obstacle || section.kind !== 'section' || section.lintIgnore.includes(NAME)) return []
+    const index = (): number =>
+      section.complete && !rendered.parts.system[0]?.definition?.complete ? Infinity : cost.indexOf(candidate)
     if (!section.cacheable)
       return [
         {
+          label: `the section "${section.name}"`,
           subject: 'This section is not cacheable',
           at: keySpan(section, 'cacheable'),
-          section,
-          rest: [],
-          next,
+          index: index(),
         },
       ]
-    const { name, at, offset = Infinity } = use!
-    const rest = section.template.pieces.filter(piece => piece.offset > offset && !piece.variable)
-    const subject = factsOf(view!.environment, name)?.changes
-      ? `"${name}" changes with each conversation`
-      : `"${name}" is taken to change with each conversation, as it declares no "changes"`
-    return [{ subject, at, section, rest: rest.map(piece => piece.text), next }]
+    return usesOf(section, environment.partials)
+      .filter(
+        ({ name, role }) =>
+          role !== 'test' && view.variables.has(name) && variableLifetime(draft, name) === 'conversation',
+      )
+      .map(({ name, at }) => {
+        const subject = factsOf(environment, name)?.changes
+          ? `"${name}" changes with each conversation`
+          : `"${name}" is taken to change with each conversation, as it declares no "changes"`
+        return { label: `"${name}"`, subject, at, index: index() }
+      })
   })
 }
 
+/** The text of a segment that would be stable once what changes has left it. */
+function stablePieces(segment: Segment, draft: Draft | undefined): string[] {
+  if (isStable(segment.changes)) return [segment.text]
+  if (!draft || !segment.definition?.cacheable) return []
+  const isKept = ({ variable }: Stretch): boolean => !variable || isStable(variableLifetime(draft, variable))
+  return segment.stretches!()
+    .filter(isKept)
+    .map(({ start, end }) => segment.text.slice(start, end))
+}
+
 const checks: Rule['checks'] = ({ report }) => {
-  const done = new Set<unknown>()
+  const reported = new Set<string>()
   return {
     async scope(inspection) {
       const { cost, rendered } = inspection
-      const culprits = inspection.view ? inFolder(inspection, done) : inSavedBuild(inspection)
-      if (culprits.length === 0) return
-      // No token is shorter than a byte. Under half the threshold in the section and half after it needs no tokenizer.
-      let bytes = 0
-      const lastLong = rendered.parts.system.findLastIndex(
-        ({ changes, lead, text }) =>
-          changes === 'never' && (bytes += Buffer.byteLength(lead + text)) >= LEAST_TOKENS / 2,
+      const { system } = rendered.parts
+      const culprits = (rendered.selection ? inFolder(inspection) : inSavedBuild(inspection)).sort(
+        (a, b) => a.index - b.index,
       )
-      for (const { subject, at, section, rest, next } of culprits) {
-        if (next > lastLong && Buffer.byteLength(rest.join('')) < LEAST_TOKENS / 2) continue
-        const tokens = (await cost.counter).count(rest) + (await cost.from(next, 'stable'))
-        if (tokens < LEAST_TOKENS) continue
-        done.add(section)
-        const tools = await cost.toolsBehind()
-        const behind = tools > 0 ? ` The tools come later still, and add ${formatNumber(tools)}.` : ''
-        const message =
-          `${subject}, so the stable text after it misses the cache too: ${cost.figure(tokens)}.${behind} ` +
-          'Put the changing text in a section with a later "order", or with "kind: context".'
-        await report({ at, section, message })
-      }
+      const [first] = culprits
+      if (!first || culprits.every(({ label }) => reported.has(label))) return
+
+      const stable = system
+        .slice(first.index)
+        .map(segment => stablePieces(segment, rendered.selection?.draft))
+      // No token is shorter than a byte, so a short text needs no tokenizer.
+      if (byteLength(stable.flat()) < LEAST_TOKENS) return
+      const counter = await cost.counter
+      const tokens = counter.count(stable.flat())
+      if (tokens < LEAST_TOKENS) return
+
+      // What stands after the last stable text worth keeping is where it should be.
+      let end = stable.length
+      for (let behind = 0; end > 0 && behind < LEAST_TOKENS;) behind += counter.count(stable[--end]!)
+      const early = culprits.filter(({ index }) => index <= first.index + end)
+      const labels = [...new Set(early.map(({ label }) => label))]
+      if (labels.every(label => reported.has(label))) return
+      for (const label of labels) reported.add(label)
+
+      const freed = counter.count(
+        stable.slice(0, (culprits[early.length]?.index ?? Infinity) - first.index).flat(),
+      )
+      const tools = await cost.toolsBehind()
+      const behind = tools > 0 ? ` The tools come later still, and add ${formatNumber(tools)}.` : ''
+      const more = labels.length > MOST_NAMED ? ` and ${labels.length - MOST_NAMED} more` : ''
+      const what =
+        labels.length > 1
+          ? `the text that holds ${labels.slice(0, MOST_NAMED).join(', ')}${more}`
+          : 'the changing text'
+      const message =
+        `${first.subject}, so the stable text around and after it misses the cache too: ${cost.figure(freed)}.${behind} ` +
+        `To free them, put ${what} in a section with a later "order", or with "kind: context". ` +
+        'For a variable that takes only a few values, declare "changes": "variant" instead.'
+      const related = early.slice(1).map(({ at, label }) => [at, `Move ${label} too.`] as const)
+      await report({ at: first.at, message, related })
     },
   }
 }

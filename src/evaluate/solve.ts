@@ -1,0 +1,206 @@
+// Finds values under which a text that is off would be written. Tests have no arithmetic, so a small search will do.
+import { isRequired, typeOf, type TypeDeclaration } from '../program/declaration.js'
+import type { Section } from '../program/section.js'
+import type { Tool } from '../program/tool.js'
+import type { Value, Values } from '../program/variable.js'
+import { formatSubject, ITEM, type Guard, type Subject } from '../program/walk.js'
+import { TOOL_LIST, toTerm } from '../syntax/expression.js'
+import { isRecord } from '../syntax/json.js'
+import { parseTemplate, textNode } from '../syntax/template.js'
+import type { Node, Term } from '../syntax/tree.js'
+import { declarationOf } from './check.js'
+import { ownField } from './conform.js'
+import { fill } from './fill.js'
+import { fillingFor, type Selection } from './select.js'
+import { placeholderFor } from './stand-ins.js'
+import { filterOf } from './tool-set.js'
+import { accept, type Given } from './values.js'
+
+const MOST_TRIES = 2000
+const OTHER_TEXT = '<other>'
+
+/** One term that must hold, or fail. */
+interface Literal extends Subject {
+  readonly term: Term
+  readonly holds: boolean
+  readonly isList: boolean
+}
+
+export type Goal = Literal | { readonly all: readonly Goal[] } | { readonly any: readonly Goal[] }
+
+export interface Solution {
+  /** Only those that differ from the selection's own. None holds anything of a real value. */
+  readonly values: Given
+  /** Those of `knownTools` that code would have to register. */
+  readonly tools: readonly string[]
+}
+
+/** That a guard, with all that it stands under, lets its text through; or with `passes` false, that it does not. */
+export function goalOf(guard: Guard | undefined, passes = true): Goal {
+  const links: Goal[] = []
+  for (let link = guard; link; link = link.outer) {
+    const [holds, isList] = [link.holds === passes, link.isLoop]
+    const literals = link.terms.map((each): Literal => ({ ...each, holds: holds !== each.term.not, isList }))
+    links.unshift(link.any === holds ? { any: literals } : { all: literals })
+  }
+  return passes ? { all: links } : { any: links }
+}
+
+/** That a section's or a tool's own conditions hold, or that they do not. */
+export function switchGoal({ switches }: Section | Tool, isOn: boolean): Goal {
+  const goals = switches.map(({ key, test: { any, terms } }) => {
+    const subjects = terms.map(term => ({
+      variable: term.tool ? undefined : term.name,
+      path: term.fields,
+      term,
+    }))
+    return goalOf({ any, terms: subjects, holds: key !== 'unless', isLoop: false, outer: undefined }, isOn)
+  })
+  return isOn ? { all: goals } : { any: goals }
+}
+
+export function toolGoal(name: string, holds: boolean): Goal {
+  const term = toTerm({ name, fields: [], offset: 0, length: 0 }, { tool: true })
+  return { variable: undefined, path: [], term, holds, isList: false }
+}
+
+/** Asks the renderer itself, so that the rules of a test are written once. */
+function isMet({ term, holds, variable, path }: Literal, values: Values, selection: Selection): boolean {
+  const filling = fillingFor({ ...selection, values, lenient: true }, [])
+  const split = path.lastIndexOf(ITEM) + 1
+  const test = {
+    any: false,
+    terms: [
+      toTerm(
+        split
+          ? { ...term, name: 'this', fields: path.slice(split) }
+          : { ...term, name: variable!, fields: path },
+        { oneOf: term.oneOf },
+      ),
+    ],
+  }
+  let node: Node = {
+    type: 'if',
+    test,
+    nodes: [textNode('y', 0)],
+    otherwise: [textNode('n', 0)],
+    offset: 0,
+    length: 0,
+  }
+  for (let end = split - 1; end >= 0;) {
+    const start = end === 0 ? -1 : path.lastIndexOf(ITEM, end - 1)
+    const list = { ...term, name: start < 0 ? variable! : 'this', fields: path.slice(start + 1, end) }
+    node = {
+      type: 'each',
+      list,
+      item: 'this',
+      where: null,
+      nodes: [node],
+      otherwise: [],
+      offset: 0,
+      length: 0,
+    }
+    end = start
+  }
+  const body = { name: '', template: { ...parseTemplate('', false), nodes: [node] } }
+  return fill(body, filling).includes(holds ? 'y' : 'n')
+}
+
+/** What is worth trying for the subject of some literals. */
+function choicesFor(literals: readonly Literal[], declared: TypeDeclaration | undefined): unknown[] {
+  const name = formatSubject(literals[0]!)
+  const type = typeOf(declared) ?? (literals.some(({ isList }) => isList) ? 'array' : undefined)
+  const absent = isRequired(declared) ? [] : [null]
+  if (type === 'array')
+    return [[], [placeholderFor(name, { ...declared, type })].flat().flatMap(item => [item, item])]
+  if (type === 'object') return [...absent, placeholderFor(name, declared!)]
+  if (declared?.enum) return [...declared.enum, ...absent]
+  const texts = literals.flatMap(({ term }) => term.oneOf ?? [])
+  if (type === 'string') return [...texts, `<${name}>`, '']
+  return type === 'boolean' ? [true, false] : type ? [...texts, 1, 0, 2] : [...texts, true, false, OTHER_TEXT]
+}
+
+/** `holder` with `value` at `path`, in every item of a list on the way. */
+function withValue(holder: unknown, path: readonly string[], value: unknown): unknown {
+  const [step, ...rest] = path
+  if (step === undefined) return value
+  if (step !== ITEM)
+    return { ...(isRecord(holder) && holder), [step]: withValue(ownField(holder, step), rest, value) }
+  return (Array.isArray(holder) && holder.length > 0 ? holder : [null, null]).map(item =>
+    withValue(item, rest, value),
+  )
+}
+
+/** A value for one variable that meets all its literals, or undefined. */
+function valueFor(
+  variable: string,
+  literals: readonly Literal[],
+  selection: Selection,
+): { value: unknown } | undefined {
+  const { view } = selection
+  const meets = (value: unknown, some: readonly Literal[]): boolean => {
+    const values = { ...selection.values, [variable]: accept(view, variable, value, []) }
+    return some.every(literal => isMet(literal, values, selection))
+  }
+  const declared = view.declarations.get(variable)
+  let value = declared && typeOf(declared) ? placeholderFor(variable, declared) : undefined
+  for (const id of [...new Set(literals.map(formatSubject))].sort((a, b) => a.length - b.length)) {
+    const own = literals.filter(literal => formatSubject(literal) === id)
+    const tried = choicesFor(own, declarationOf(own[0]!, view.environment).declared).map(choice =>
+      withValue(value, own[0]!.path, choice),
+    )
+    value = tried.find(each => meets(each, own)) ?? null
+  }
+  return meets(value, literals) ? { value } : undefined
+}
+
+/** Values that meet a goal. `isFixed` names the variables that keep the selection's values. */
+export function solve(
+  goal: Goal,
+  selection: Selection,
+  isFixed: (name: string) => boolean = () => false,
+): Solution | undefined {
+  const { view, values } = selection
+  const whyHidden = filterOf(view)
+  let tries = 0
+
+  const settle = (literals: readonly Literal[]): Solution | undefined => {
+    const changed: Record<string, Value> = {}
+    for (const variable of new Set(literals.flatMap(literal => literal.variable ?? []))) {
+      const own = literals.filter(literal => literal.variable === variable)
+      if (own.every(literal => isMet(literal, values, selection))) continue
+      const found = isFixed(variable) ? undefined : valueFor(variable, own, selection)
+      if (!found) return undefined
+      changed[variable] = found.value as Value
+    }
+    const [wanted, unwanted] = [true, false].map(holds =>
+      literals.filter(each => each.term.tool && each.holds === holds).map(({ term }) => term.name),
+    )
+    return wanted!.some(name => unwanted!.includes(name))
+      ? undefined
+      : { values: changed, tools: [...new Set(wanted)] }
+  }
+
+  const search = (pending: readonly Goal[], literals: readonly Literal[]): Solution | undefined => {
+    const [next, ...rest] = pending
+    if (!next) return settle(literals)
+    if (++tries > MOST_TRIES) return undefined
+    if ('all' in next) return search([...next.all, ...rest], literals)
+    if ('any' in next) {
+      const costOf = (solution: Solution): number => Object.keys(solution.values).length
+      const found = next.any.flatMap(choice => search([choice, ...rest], literals) ?? [])
+      return found.sort((a, b) => costOf(a) - costOf(b))[0]
+    }
+    const { term, holds, variable } = next
+    // A loop's counters take all their values, and a scope's tools are what they are.
+    if (!term.tool)
+      return search(rest, variable === undefined || variable === TOOL_LIST ? literals : [...literals, next])
+    if (whyHidden(term.name)) return holds ? undefined : search(rest, literals)
+    const namesakes = view.tools.filter(({ name }) => name === term.name)
+    if (namesakes.length === 0 && view.program.settings.knownTools?.includes(term.name))
+      return search(rest, [...literals, next])
+    const each = namesakes.map(tool => switchGoal(tool, holds))
+    return search([holds ? { any: each } : { all: each }, ...rest], literals)
+  }
+  return search([goal], [])
+}
