@@ -2,12 +2,12 @@ import type { Kind, Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
 import { copyTool, type ToolSchema } from '../providers/tool.js'
 import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
+import { CarriedBasis, type Basis } from './basis.js'
 import { TOOL_SET, type Dependence } from './filling.js'
-import { lineUp, type Lineup, type Place } from './lineup.js'
+import type { Place } from './lineup.js'
 import { fillingFor, type Selection } from './select.js'
 import { renderTool } from './tool-set.js'
 import type { Given } from './values.js'
-import type { Environment } from './view.js'
 
 /** A section or a context before its variables are filled in. */
 export interface AssembledSection {
@@ -15,20 +15,6 @@ export interface AssembledSection {
   text: string
   /** `false` makes the text literal. */
   interpolate?: boolean
-}
-
-/** How a draft came about, which decides its lifetimes. It is plain data, so it survives any copy. */
-export interface Basis {
-  readonly environment: Environment
-  readonly lineups: Readonly<Record<Kind, Lineup>>
-  /** The variables that the caller gave. */
-  readonly given: readonly string[]
-  /** The names of the visible tools. */
-  readonly tools: readonly string[]
-  readonly knownTools: readonly string[]
-  /** What the tools and their descriptions depend on. */
-  readonly toolDependence: readonly (readonly [name: string, isWritten: boolean])[]
-  readonly lenient: boolean
 }
 
 /** A selection whose text is not yet rendered. Listeners and the budget work on this. */
@@ -39,23 +25,12 @@ export interface Draft {
   variables: Values
   /** The sections left out to meet the budget, in the order in which they went. */
   dropped?: string[]
-  /** For this library's own use: pass it on, and do not change it. */
-  basis?: Basis
-}
-
-/** For a draft that someone made by hand. */
-const NO_BASIS: Basis = {
-  environment: { scope: 'global', options: {}, variables: {}, partials: {}, knownTools: [] },
-  lineups: { section: lineUp([], Boolean), context: lineUp([], Boolean) },
-  given: [],
-  tools: [],
-  knownTools: [],
-  toolDependence: [['', true]],
-  lenient: false,
+  /** The lifetimes and settings that belong to it, in a form of the library's own. Copy it along with the rest. */
+  basis?: { readonly json: string }
 }
 
 export function basisOf(draft: Draft): Basis {
-  if (Array.isArray(draft?.sections)) return draft.basis ?? NO_BASIS
+  if (Array.isArray(draft?.sections)) return CarriedBasis.open(draft.basis)
   return fail(
     'invalid-assembly',
     "This is no assembly. Give the result of `await assemble()`, or a step's `assembly`.",
@@ -106,7 +81,7 @@ export function draftOf(selection: Selection, { given, textOf, problems }: Draft
     contexts: lineups.context.places.map(toItem),
     variables: values,
     dropped: [],
-    basis: {
+    basis: new CarriedBasis({
       environment: view.environment,
       lineups,
       given: Object.keys(given).filter(name => given[name] !== undefined),
@@ -114,7 +89,7 @@ export function draftOf(selection: Selection, { given, textOf, problems }: Draft
       knownTools: tools.known,
       toolDependence: [...dependence],
       lenient,
-    },
+    }),
     // Copying the tools is most of a draft's cost, and rendering seldom looks at them.
     get tools() {
       return (copies ??= toSend())
@@ -126,7 +101,7 @@ export function draftOf(selection: Selection, { given, textOf, problems }: Draft
 }
 
 /** What a fresh draft's sections come to if one of them is `complete`. */
-export function onlyComplete({ sections, basis }: Required<Draft>): AssembledSection[] | undefined {
-  const [index] = basis.lineups.section.complete
-  return index === undefined ? undefined : [{ ...sections[index]! }]
+export function onlyComplete(draft: Draft): AssembledSection[] | undefined {
+  const [index] = basisOf(draft).lineups.section.complete
+  return index === undefined ? undefined : [{ ...draft.sections[index]! }]
 }

@@ -12,7 +12,7 @@ import { placeInCompact } from '../syntax/json-file.js'
 import { formatPath } from '../syntax/json.js'
 import { LIMITS } from '../syntax/limits.js'
 import { applyBudget, byteLength, hasBudget, type Scales } from './budget.js'
-import { draftOf, onlyComplete, placesOf, renderTools, type Draft } from './draft.js'
+import { basisOf, draftOf, onlyComplete, placesOf, renderTools, type Draft } from './draft.js'
 import { writeBody } from './fill.js'
 import { sectionSegments, toolSegments, traceIn } from './parts.js'
 import type { Rendered } from './rendered.js'
@@ -38,7 +38,7 @@ export interface EvaluateOptions extends Partial<Scales> {
 function standInsShown(
   standIns: readonly StandIn[],
   { view, lineups }: Selection,
-  { basis }: Required<Draft>,
+  draft: Draft,
   shown: readonly Segment[],
 ): Rendered['standIns'] {
   if (standIns.length === 0) return []
@@ -46,7 +46,10 @@ function standInsShown(
   const used = new Set(
     places.flatMap(({ section }) => usesOf(section, view.environment.partials)).map(({ name }) => name),
   )
-  const reached = [...basis.toolDependence, ...shown.flatMap(({ dependence = [] }) => [...dependence])]
+  const reached = [
+    ...basisOf(draft).toolDependence,
+    ...shown.flatMap(({ dependence = [] }) => [...dependence]),
+  ]
   const written = new Set(reached.flatMap(([name, isWritten]) => (isWritten ? name : [])))
   return standIns
     .filter(({ name, value }) => written.has(name) || (value !== undefined && used.has(name)))
@@ -72,7 +75,7 @@ function renderSystem(draft: Required<Draft>, view: View, scales: Scales, proble
     checkRenderedSize(byteLength(texts))
   if (hasErrors(problems)) return system
 
-  const first = placesOf(draft.basis, 'section')[0]?.section
+  const first = placesOf(basisOf(draft), 'section')[0]?.section
   if (first?.complete && system.length === 0) {
     const message = `"${first.name}" is complete but renders empty, which would leave no system prompt. Give it text.`
     problems.push(error('empty-complete', message, keySpan(first, 'complete')))
@@ -86,19 +89,19 @@ export function evaluate(
   program: Program,
   scope: string,
   values: Given,
-  settings: EvaluateOptions,
+  request: EvaluateOptions,
   problems: Diagnostic[],
 ): Rendered {
   const view = viewOf(program, scope)
-  const { parts = ['tools', 'system', 'context'], options = view.environment.options, counter } = settings
-  const standIns = settings.standIns ? standInsFor(view, values, settings.examples) : []
+  const { parts = ['tools', 'system', 'context'], options = view.environment.options, counter } = request
+  const standIns = request.standIns ? standInsFor(view, values, request.examples) : []
   const given = {
     ...Object.fromEntries(standIns.map(({ name, value }) => [name, value as Value])),
     ...values,
   }
-  const offered = settings.tools?.map(name => toTool({ name, parameters: {} }, GLOBAL))
+  const offered = request.tools?.map(name => toTool({ name, parameters: {} }, GLOBAL))
   const offer = offered?.length ? { tools: offered, knownNames: [] } : undefined
-  const selection = select(view, bind(view, given, problems), { offer, lenient: settings.standIns }, problems)
+  const selection = select(view, bind(view, given, problems), { offer, lenient: request.standIns }, problems)
   const wantsTools = parts.includes('tools')
   const draft = draftOf(selection, { given, problems: wantsTools ? problems : undefined })
   draft.sections = onlyComplete(draft) ?? draft.sections

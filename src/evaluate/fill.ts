@@ -199,8 +199,12 @@ class Filler {
   }
 
   #holds({ any, terms }: Test): boolean {
-    for (let at = 0; at < terms.length; at++)
-      if ((this.#isOn(terms[at]!) !== terms[at]!.not) === any) return any
+    for (let at = 0; at < terms.length; at++) {
+      const term = terms[at]!
+      const isOn = this.#isOn(term)
+      if (!term.tool) this.filling.outcomes?.push([pathOf(term, this.#turn)[0] as string, isOn])
+      if ((isOn !== term.not) === any) return any
+    }
     return !any
   }
 

@@ -25,4 +25,6 @@ export interface Filling {
   steps: number
   /** Notes what the branches that are taken depend on. */
   dependence: Dependence | undefined
+  /** Notes the outcome of each term that is tested, in order. */
+  readonly outcomes?: [variable: string, isOn: boolean][]
 }

@@ -1,7 +1,7 @@
 import { definitionsOf, nameSpan, type Definition } from '../program/program.js'
 import type { Section } from '../program/section.js'
 import { byCodeUnit } from '../syntax/diagnostic.js'
-import { placesOf } from './draft.js'
+import { basisOf, placesOf } from './draft.js'
 import { fill } from './fill.js'
 import type { Rendered } from './rendered.js'
 import { fillingFor, type Selection } from './select.js'
@@ -66,7 +66,7 @@ export function omissionsOf({ selection, parts }: Rendered): Omission[] {
     void found.push({ file: fileOf(definition), name: definition.name, state, reason })
   const shown = new Set([...parts.system, ...parts.context].map(({ definition }) => definition))
   const dropped = new Set(draft.dropped)
-  const first = placesOf(draft.basis, 'section')[0]?.section
+  const first = placesOf(basisOf(draft), 'section')[0]?.section
 
   for (const stack of [...view.stacks.section, ...view.stacks.context]) {
     stack.forEach((section, index) => {

@@ -83,7 +83,7 @@ function renderJoined(draft: Draft, kind: Kind): string {
   const last = lastRenderings(basisOf(draft).lineups[kind])
   const inputs: unknown[] = []
   for (const { name, text, interpolate } of itemsOf(draft, kind)) inputs.push(name, text, interpolate)
-  for (const name in draft.variables) inputs.push(name, draft.variables[name])
+  for (const name of Object.getOwnPropertyNames(draft.variables)) inputs.push(name, draft.variables[name])
   // A list or an object may have changed inside.
   const isSame = (input: unknown, index: number): boolean =>
     input === last.inputs[index] && typeof input !== 'object'

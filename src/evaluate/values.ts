@@ -3,6 +3,7 @@ import { usedNames } from '../program/uses.js'
 import { toText, type Value, type Values, type Variable } from '../program/variable.js'
 import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { VARIABLE_NAME } from '../syntax/expression.js'
+import { cloneJson } from '../syntax/json.js'
 import { memo } from '../syntax/memo.js'
 import { nearest, toSnakeCase } from '../syntax/suggest.js'
 import { conformVariable, ownField } from './conform.js'
@@ -59,6 +60,7 @@ export function accept(view: View, name: string, value: unknown, problems: Diagn
 /** Every variable's value: the given one, or else the program's. */
 export function bind(view: View, given: Given, problems: Diagnostic[]): Values {
   const values = { ...view.defaults }
+  for (const name of view.structured) if (given[name] === undefined) values[name] = cloneJson(values[name])
   for (const name of Object.keys(given)) {
     const isNew = !view.variables.has(name)
     if (isNew) checkSpelling(name, view, given)

@@ -57,6 +57,8 @@ export interface View {
   readonly variables: ReadonlyMap<string, Variable>
   readonly declarations: ReadonlyMap<string, VariableDeclaration>
   readonly defaults: Readonly<Values>
+  /** Those of the defaults that are lists or objects, of which each evaluation gets its own copy. */
+  readonly structured: readonly string[]
   /** What is wrong with those of the program's own values that do not fit their types. */
   readonly wrongValues: readonly (readonly [name: string, problem: Diagnostic])[]
   readonly budget: Budget
@@ -161,6 +163,7 @@ export function viewOf(program: Program, scope: string): View {
     variables,
     declarations,
     defaults,
+    structured: Object.keys(defaults).filter(name => typeof defaults[name] === 'object'),
     wrongValues,
     budget: budgetOf(program, scope),
     suppressed: settingScope(chain, 'context')?.options.context === false,

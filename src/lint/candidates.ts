@@ -7,7 +7,20 @@ import type { Stack } from '../evaluate/view.js'
 import type { ScopedVariable } from '../program/program.js'
 import { GLOBAL } from '../program/scope.js'
 import { KINDS, type Kind, type Section } from '../program/section.js'
-import type { Candidate, Obstacle } from './rule.js'
+
+/** Why a section cannot be in a scope's output, whatever values are given. */
+export type Obstacle = 'shadowed' | 'complete' | 'requires' | 'contradiction' | 'no-context'
+
+/** A section or context as one scope sees it. */
+export interface Candidate {
+  readonly section: Section
+  /** It and its namesakes. */
+  readonly stack: Stack
+  readonly order: number
+  readonly obstacle?: Obstacle
+  /** Whether a farther scope has one of the same name. */
+  readonly shadows: boolean
+}
 
 /** Whether it is on under some values and off under others, as far as its conditions tell. */
 export function hasCondition({ switches }: Section): boolean {
@@ -40,6 +53,7 @@ function ofKind(selection: Selection, kind: Kind): Candidate[] {
       ? 'contradiction'
       : 'requires'
   }
+  const orders = new Map(selection.lineups[kind].places.map(({ section, order }) => [section, order]))
   let alwaysComplete = false
   const candidates = selection.view.stacks[kind].flatMap(stack => {
     const certain = stack.filter(section => !ownObstacle(section) && !canBe(section, false))
@@ -47,7 +61,7 @@ function ofKind(selection: Selection, kind: Kind): Candidate[] {
       // Its best chance: nothing else is on that need not be.
       const winner = winnerOf(stack, other => other === section || certain.includes(other))!
       const obstacle = winner.section === section ? ownObstacle(section) : 'shadowed'
-      return { section, stack, order: winner.order, obstacle, shadows: index > 0 }
+      return { section, stack, order: orders.get(section) ?? winner.order, obstacle, shadows: index > 0 }
     })
     alwaysComplete ||= certain.length > 0 && found.every(each => each.obstacle || each.section.complete)
     return found

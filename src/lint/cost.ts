@@ -6,7 +6,7 @@ import type { CacheRules } from '../providers/types.js'
 import { plural } from '../syntax/numbers.js'
 import { loadCounter } from '../tokens/load.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
-import type { Candidate } from './rule.js'
+import type { Candidate } from './candidates.js'
 
 /** What faults cost in one scope. The tokenizer loads with the first figure that is asked for. */
 export class Cost {

@@ -11,12 +11,12 @@ import { usesOf } from '../program/uses.js'
 import { walkBody } from '../program/walk.js'
 import { hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Target } from '../workspace/target.js'
-import { candidatesOf } from './candidates.js'
+import { candidatesOf, type Candidate } from './candidates.js'
 import { RULES } from './catalog.js'
 import { Cost } from './cost.js'
 import { Findings } from './findings.js'
 import { newPassages } from './passages.js'
-import type { Candidate, Checks, Inspection, User } from './rule.js'
+import type { Checks, Inspection, User } from './rule.js'
 
 export interface LintOptions {
   /** Default: every scope. */

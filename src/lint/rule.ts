@@ -1,6 +1,6 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import type { PartName } from '../evaluate/segment.js'
-import type { Stack, View } from '../evaluate/view.js'
+import type { View } from '../evaluate/view.js'
 import type { Body } from '../program/body.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
@@ -8,21 +8,8 @@ import type { Use } from '../program/uses.js'
 import type { Details, Severity } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
 import type { Target } from '../workspace/target.js'
+import type { Candidate } from './candidates.js'
 import type { Cost } from './cost.js'
-
-/** Why a section cannot be in a scope's output, whatever values are given. */
-export type Obstacle = 'shadowed' | 'complete' | 'requires' | 'contradiction' | 'no-context'
-
-/** A section or context as one scope sees it. */
-export interface Candidate {
-  readonly section: Section
-  /** It and its namesakes. */
-  readonly stack: Stack
-  readonly order: number
-  readonly obstacle?: Obstacle
-  /** Whether a farther scope has one of the same name. */
-  readonly shadows: boolean
-}
 
 /** One scope under inspection. */
 export interface Inspection {

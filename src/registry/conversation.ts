@@ -1,9 +1,11 @@
 import { firstChange } from '../cache/first-change.js'
-import { basisOf, type Basis } from '../evaluate/draft.js'
+import type { Basis } from '../evaluate/basis.js'
+import { basisOf } from '../evaluate/draft.js'
+import { fill, isOn } from '../evaluate/fill.js'
+import type { Filling } from '../evaluate/filling.js'
 import { sectionSegments, toolSegments } from '../evaluate/parts.js'
-import { renderContextSnapshot, renderPrompt } from '../evaluate/render.js'
+import { fillingOf, renderContextSnapshot, renderPrompt } from '../evaluate/render.js'
 import type { Segment } from '../evaluate/segment.js'
-import type { Values } from '../program/variable.js'
 import { cacheRules } from '../providers/rules.js'
 import type { ToolSchema } from '../providers/tool.js'
 import { attempt, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
@@ -39,23 +41,25 @@ interface Sent {
   system: string
   snapshot: string
   parts: Record<CacheBreak['part'], Segment[]>
-  values: Values
+  filling: Filling
   basis: Basis
 }
 
-/** The variable that switched a section or a block in it, or that put a `complete` one in place of all. */
+/** The variable whose test came out otherwise: for the section, for a block in it, or for a `complete` one. */
 function switchOf(name: string, last: Sent, now: Sent): string | undefined {
-  const gates = [now, last].flatMap(({ basis, parts }) => {
-    const { places, complete, completeGates } = basis.lineups.section
-    return [
-      ...(complete.length > 0 ? completeGates : []),
-      ...(places.find(place => place.name === name)?.conditions ?? []),
-      ...(parts.system.find(segment => segment.name === name)?.dependence?.keys() ?? []),
-    ]
-  })
-  return gates.find(
-    variable => JSON.stringify(last.values[variable]) !== JSON.stringify(now.values[variable]),
-  )
+  const places = [now, last].flatMap(({ basis }) => basis.lineups.section.places)
+  for (const { section } of places.filter(place => place.name === name || place.section.complete)) {
+    const [before, after] = [last, now].map(({ filling }) => {
+      const noting = { ...filling, outcomes: [] as [string, boolean][] }
+      if (isOn(section, noting)) fill(section, noting)
+      return noting.outcomes
+    })
+    const changed = after!.find(
+      ([variable, holds], index) => before![index]?.[0] === variable && before![index][1] !== holds,
+    )
+    if (changed) return changed[0]
+  }
+  return undefined
 }
 
 function breakBetween(last: Sent, now: Sent): CacheBreak | undefined {
@@ -134,7 +138,7 @@ export class Conversation {
       system: renderPrompt(assembly),
       snapshot: snapshot!,
       parts,
-      values: { ...assembly.variables },
+      filling: { ...fillingOf(assembly, []), values: { ...assembly.variables } },
       basis,
     }
   }

@@ -10,7 +10,8 @@ import { Store } from '../registry/store.js'
 import { SystemPrompt } from '../registry/system-prompt.js'
 import { attempt, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { toSource } from '../syntax/text.js'
-import { loadFolder, openRoot } from './load.js'
+import { openRoot } from './files.js'
+import { loadFolder } from './load.js'
 import { holdsJson } from './target.js'
 
 /** What `loadPrompts` takes. Each setting here wins over the folder's, in every scope. */

@@ -29,14 +29,16 @@ it('needs a value for a null that a condition tests, unless the settings make it
 
 it('names the flag that switched a section on, off or over', async () => {
   const prompt = new SystemPrompt()
-  prompt.section({ name: 'a', text: 'A' })
+  prompt.section({ name: 'a', text: 'A{{#if level}}!{{/if}}{{#if loud}}!{{/if}}' })
   prompt.section({ name: 'plan', text: 'Plan.', when: 'plan' })
   prompt.section({ name: 'whole', text: 'All.', when: 'terse', complete: true })
-  const conversation = new Conversation(prompt, { variables: { plan: false, terse: false } })
+  const conversation = new Conversation(prompt, {
+    variables: { plan: false, terse: false, level: 1, loud: false },
+  })
   const causes = []
-  for (const variables of [{}, { plan: true }, {}, { terse: true }, {}])
+  for (const variables of [{}, { plan: true }, {}, { terse: true }, {}, { level: 2, loud: true }])
     causes.push((await conversation.step({ variables })).cacheBreak?.variable)
-  expect(causes).toEqual([undefined, 'plan', 'plan', 'terse', 'terse'])
+  expect(causes).toEqual([undefined, 'plan', 'plan', 'terse', 'terse', 'loud'])
 })
 
 it('keeps no more of a disposed scope than its name', () => {

@@ -322,6 +322,20 @@ describe('assemblies', () => {
     expect(await textOf(prompt)).toBe('one')
   })
 
+  it('shares nothing with the registry that a walk over an assembly could change', async () => {
+    const prompt = promptWith([{ name: 's', text: 'Acme {{#each list}}{{this}}{{/each}}' }], {
+      variables: { list: { default: ['Acme'] } },
+    })
+    const redact = holder => {
+      for (const [key, value] of Object.entries(holder ?? {}))
+        if (typeof value === 'object') redact(value)
+        else if (typeof value === 'string') holder[key] = value.replaceAll('Acme', '***')
+    }
+    const assembly = await prompt.assemble()
+    redact(assembly)
+    expect([renderPrompt(assembly), await textOf(prompt)]).toEqual(['*** ***', 'Acme Acme'])
+  })
+
   it('gives the same request after any copy', async () => {
     const prompt = promptWith(
       [

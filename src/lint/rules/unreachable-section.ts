@@ -1,6 +1,7 @@
 import { keySpan } from '../../program/body.js'
 import type { Section, SectionFields } from '../../program/section.js'
-import type { Obstacle, Rule } from '../rule.js'
+import type { Obstacle } from '../candidates.js'
+import type { Rule } from '../rule.js'
 
 type Reason = Obstacle | 'empty'
 
