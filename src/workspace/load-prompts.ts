@@ -35,15 +35,16 @@ async function refuseJson(path: string): Promise<void> {
   )
 }
 
-/** Loads a prompt folder, or one section file, into a new registry. Rejects with a `PromptError`. */
+/** Loads a prompt folder, folders laid over each other, or one section file, into a new registry. Rejects with a `PromptError`. */
 export async function loadPrompts(
-  path: string | URL = 'prompts',
+  path: string | URL | readonly (string | URL)[] = 'prompts',
   options: LoadOptions = {},
 ): Promise<SystemPrompt> {
   checkKeys('loadPrompts', options, LOAD_KEYS, 'A scope and variables go to assemble().')
   const { onWarning, ...overrides } = options
-  const location = path instanceof URL ? fileURLToPath(path) : path
-  await refuseJson(location)
+  const location = [path].flat().map(each => (each instanceof URL ? fileURLToPath(each) : each))
+  if (location.length === 0) fail('usage', 'loadPrompts needs at least one folder.')
+  for (const each of location) await refuseJson(each)
   const problems: Diagnostic[] = []
   const folder = attempt(problems, () => loadFolder(location, disk, problems))
   throwIfErrors(problems)

@@ -67,7 +67,7 @@ describe.each(readdirSync(CASES))('%s', file => {
     const { kept, dir } = folderOf(refuses)
     const { stderr } = run(dir, ['build', '--all-scopes', '--out-dir', 'out', '--reporter', 'json'])
     const { diagnostics } = JSON.parse(stderr)
-    expect(diagnostics.filter(({ file, endColumn }) => !file || !endColumn)).toEqual([])
+    expect(diagnostics.filter(({ file, column }) => !file || !column)).toEqual([])
     expect(diagnostics.map(({ code }) => code).sort()).toEqual(kept.map(([, , code]) => code).sort())
   })
 })
