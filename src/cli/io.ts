@@ -2,6 +2,7 @@ import picocolors from 'picocolors'
 import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import type { Style } from '../report/terminal.js'
+import { hostingOf } from './hosting.js'
 import { endProgress } from './progress.js'
 import { write, type Stream } from './streams.js'
 
@@ -31,9 +32,10 @@ export function exitStatus(diagnostics: readonly Diagnostic[]): number {
 export async function printDiagnostics(
   diagnostics: readonly Diagnostic[],
   reporter: Reporter = 'pretty',
+  target: string = '.',
   stream: Stream = 'stderr',
 ): Promise<void> {
   if (diagnostics.length === 0 && stream === 'stderr') return
   const { formatDiagnostics } = await import('../report/diagnostics.js')
-  await print(stream, formatDiagnostics(diagnostics, reporter, styleOf(stream)))
+  await print(stream, await formatDiagnostics(diagnostics, reporter, styleOf(stream), hostingOf(target)))
 }

@@ -43,7 +43,11 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
     ),
   )
   .action((path, flags) =>
-    run(async problems => (await import('./commands/build.js')).build(path, flags, problems), flags.reporter),
+    run(
+      async problems => (await import('./commands/build.js')).build(path, flags, problems),
+      flags.reporter,
+      path,
+    ),
   )
 
 addInputFlags(addJsonFlag(program.command('diff'), 'format'), 'all')
@@ -81,7 +85,11 @@ addInputFlags(addOutputFlags(program.command('watch')), 'all')
   .option('--json', 'print one JSON event a line')
   .addHelpText('after', examples('watch', 'watch --against main --scope reviewer', 'watch --out prompt.txt'))
   .action((path, flags) =>
-    run(async problems => (await import('./commands/watch.js')).watch(path, flags, problems), flags.reporter),
+    run(
+      async problems => (await import('./commands/watch.js')).watch(path, flags, problems),
+      flags.reporter,
+      path,
+    ),
   )
 
 addInputFlags(program.command('explain'), 'global')

@@ -10,6 +10,7 @@ import { withProgress } from './progress.js'
 export async function run(
   command: (problems: Diagnostic[]) => Promise<void>,
   reporter?: Reporter,
+  target?: string,
 ): Promise<void> {
   let problems: Diagnostic[] = []
   try {
@@ -18,5 +19,5 @@ export async function run(
     problems = problems.concat(diagnosticsOf(thrown))
   }
   process.exitCode = Math.max(exitStatus(problems), Number(process.exitCode ?? 0))
-  await printDiagnostics(problems, reporter)
+  await printDiagnostics(problems, reporter, target)
 }

@@ -23,6 +23,12 @@ function frameLines({ frame, line, severity }: Diagnostic, { colors, width }: St
   ]
 }
 
+/** A line for each related place, and one for the fix. Not yet escaped. */
+export function notesOf({ related = [], fix }: Diagnostic): string[] {
+  const notes = related.map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`)
+  return fix === undefined ? notes : [...notes, fix === '' ? 'Fix: delete it.' : `Fix: ${fix}`]
+}
+
 /** Each problem with its place, a code frame and its message, and then a count. */
 export function prettyDiagnostics(diagnostics: readonly Diagnostic[], style: Style): string {
   const { colors, width } = style
@@ -33,7 +39,7 @@ export function prettyDiagnostics(diagnostics: readonly Diagnostic[], style: Sty
     return [
       `${place}${level}  ${colors.dim(code)}`,
       ...frameLines(diagnostic, style),
-      ...wrap(visible(message), width, '  '),
+      ...[message, ...notesOf(diagnostic)].flatMap(text => wrap(visible(text), width, '  ')),
       '',
     ]
   })

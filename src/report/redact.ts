@@ -9,17 +9,28 @@ function maskFragments(text: string): string {
   return text.replace(LONG_RUN, run => (isOpaque(run) ? '*'.repeat(run.length) : run))
 }
 
-/** Masks credentials in messages and code frames, whichever rule or compile error they belong to. */
+const mask = (text: string): string => maskFragments(maskCredentials(text))
+
+function redactOne(diagnostic: Diagnostic): Diagnostic {
+  const { message, frame, related, fix } = diagnostic
+  const shown = frame && { ...frame, text: mask(frame.text) }
+  const [fault = '', masked = ''] = [frame, shown].map(each =>
+    each?.text.slice(each.start, each.start + each.length),
+  )
+  // A message may quote the fault lower-cased, and then no pattern knows it.
+  const clean = (text: string): string =>
+    maskCredentials(fault === masked ? text : text.replaceAll(fault.toLowerCase(), () => masked))
+  return {
+    ...diagnostic,
+    message: clean(message),
+    frame: shown,
+    related: related?.map(each => ({ ...each, message: clean(each.message) })),
+    // A fix may respell the fault, and one with asterisks in it would do harm when applied.
+    fix: fix && (fault !== masked || mask(fix) !== fix) ? undefined : fix,
+  }
+}
+
+/** Keeps credentials out of every field, whichever rule or compile error they belong to. */
 export function redact(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics.map(diagnostic => {
-    const { message, frame } = diagnostic
-    if (!frame) return { ...diagnostic, message: maskCredentials(message) }
-    const text = maskFragments(maskCredentials(frame.text))
-    // A message may quote the fault lower-cased, and then no pattern knows it.
-    const fault = (line: string): string => line.slice(frame.start, frame.start + frame.length)
-    const quoting = message.replaceAll(fault(frame.text).toLowerCase(), quoted =>
-      fault(text) === fault(frame.text) ? quoted : fault(text),
-    )
-    return { ...diagnostic, message: maskCredentials(quoting), frame: { ...frame, text } }
-  })
+  return diagnostics.map(redactOne)
 }

@@ -2,22 +2,33 @@ import { RULES } from '../lint/catalog.js'
 import type { RuleName } from '../program/rule-names.js'
 import type { Diagnostic } from '../syntax/diagnostic.js'
 import { VERSION } from '../syntax/version.js'
+import { CODES } from './codes.js'
 import { toJson } from './json.js'
 import { visible } from './terminal.js'
 
 function describeRule(id: string): object {
   const rule = Object.hasOwn(RULES, id) ? RULES[id as RuleName] : undefined
-  return rule
-    ? { id, shortDescription: { text: rule.summary }, defaultConfiguration: { level: rule.severity } }
-    : { id }
+  const summary = rule?.summary ?? CODES[id] ?? id
+  const help = rule?.help ?? 'The message gives the cure. This check cannot be turned off.'
+  return {
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: `${summary} ${help}` },
+    help: { text: help },
+    defaultConfiguration: rule && { level: rule.severity },
+  }
 }
 
-function locationsOf({ file, line, column }: Diagnostic): object[] | undefined {
-  if (file === undefined) return undefined
-  const uri = file.split('/').map(encodeURIComponent).join('/')
-  return [
-    { physicalLocation: { artifactLocation: { uri }, region: { startLine: line, startColumn: column } } },
-  ]
+type Place = Pick<Diagnostic, 'line' | 'column' | 'endLine' | 'endColumn'> & { file: string }
+
+function physicalLocation({ file, line = 1, column = 1, endLine = line, endColumn = column }: Place): {
+  artifactLocation: object
+  region: object
+} {
+  return {
+    artifactLocation: { uri: file.split('/').map(encodeURIComponent).join('/') },
+    region: { startLine: line, startColumn: column, endLine, endColumn },
+  }
 }
 
 /** Even a plain SARIF message can hold a link, as `[text](target)`. */
@@ -25,16 +36,32 @@ function plainText(message: string): string {
   return visible(message.includes('](') ? message.replace(/[\\[\]]/g, '\\$&') : message)
 }
 
-/** A SARIF 2.1.0 log. It quotes no source, and its paths lead from the working directory. */
-export function sarifLog(diagnostics: readonly Diagnostic[]): string {
+function toResult(diagnostic: Diagnostic, ids: readonly string[], anchor: string): object {
+  const { code, severity, message, file = anchor, related, fix } = diagnostic
+  const place = physicalLocation({ ...diagnostic, file })
+  const replacements = [{ deletedRegion: place.region, insertedContent: { text: fix } }]
+  return {
+    ruleId: code,
+    ruleIndex: ids.indexOf(code),
+    level: severity,
+    message: { text: plainText(message) },
+    locations: [{ physicalLocation: place }],
+    relatedLocations: related?.map((each, id) => ({
+      id,
+      physicalLocation: physicalLocation(each),
+      message: { text: plainText(each.message) },
+    })),
+    fixes:
+      fix === undefined
+        ? undefined
+        : [{ artifactChanges: [{ artifactLocation: place.artifactLocation, replacements }] }],
+  }
+}
+
+/** A SARIF 2.1.0 log, which quotes no source. GitHub takes no result without a place, so such a one goes to `anchor`. */
+export function sarifLog(diagnostics: readonly Diagnostic[], anchor: string): string {
   const ids = [...new Set([...Object.keys(RULES), ...diagnostics.map(({ code }) => code)])]
-  const results = diagnostics.map(diagnostic => ({
-    ruleId: diagnostic.code,
-    ruleIndex: ids.indexOf(diagnostic.code),
-    level: diagnostic.severity,
-    message: { text: plainText(diagnostic.message) },
-    locations: locationsOf(diagnostic),
-  }))
+  const results = diagnostics.map(diagnostic => toResult(diagnostic, ids, anchor))
   const driver = { name: 'dsh-prompt', version: VERSION, rules: ids.map(describeRule) }
   return toJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { BIN, ENV, ROOT, run, write } from '../helpers.js'
+import { BIN, ENV, git, ROOT, run, write } from '../helpers.js'
+import { CODES } from '../../src/report/codes.js'
 import { folder, lint, words } from './helpers.js'
 
 const read = path => readFileSync(join(ROOT, path), 'utf8')
@@ -42,6 +43,7 @@ test('the docs list every code that the source reports', () => {
     ),
   )
   expect(codes).toContain('unknown-scope')
+  expect(codes.filter(code => !CODES[code] && !rules.includes(code))).toEqual([])
   expect([...new Set(codes)].filter(code => !page.includes(`| \`${code}\` |`))).toEqual([])
 })
 
@@ -60,10 +62,15 @@ test.skipIf(process.platform === 'win32')(
         encoding: 'utf8',
       })
 
+    git(dir, 'init')
+    git(dir, 'add', 'prompts')
     expect(hook()).toMatchObject({ status: 1, stderr: expect.stringContaining('out-of-date') })
     run(dir, ['build', '--all-scopes', '--format', 'json', '--out-dir', 'built'])
+    expect(hook()).toMatchObject({ status: 1, stdout: expect.stringContaining('Stage these') })
+    git(dir, 'add', 'built')
     expect(hook().status).toBe(0)
     write(dir, { 'prompts/persona.md': '{{typo}}' })
+    git(dir, 'add', 'prompts')
     expect(hook()).toMatchObject({ status: 1, stdout: expect.stringContaining('unknown-variable') })
   },
 )

@@ -63,8 +63,8 @@ export async function lint(
     }
     return print('stdout', toJson(report))
   }
-  if (flags.reporter !== 'pretty') return printDiagnostics(diagnostics, flags.reporter, 'stdout')
-  if (diagnostics.length > 0) await printDiagnostics(diagnostics, 'pretty', 'stdout')
+  if (flags.reporter !== 'pretty') return printDiagnostics(diagnostics, flags.reporter, paths[0], 'stdout')
+  if (diagnostics.length > 0) await printDiagnostics(diagnostics, 'pretty', paths[0], 'stdout')
   const closing = [
     ...(diagnostics.length === 0 ? [allClear(targets, results)] : []),
     ...(standIns.length > 0

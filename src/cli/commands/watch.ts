@@ -101,7 +101,7 @@ class Session {
 
   async #warn(problems: readonly Diagnostic[]): Promise<void> {
     if (this.#warnings !== (this.#warnings = JSON.stringify(problems)))
-      await printDiagnostics(problems, this.flags.reporter)
+      await printDiagnostics(problems, this.flags.reporter, this.path)
   }
 
   /**
@@ -118,7 +118,7 @@ class Session {
     const due = diagnostics.filter(each => (files ? files.has(each.file!) : !this.#findings.has(keyOf(each))))
     if (!files) this.#findings.clear()
     for (const each of files ? due : diagnostics) this.#findings.add(keyOf(each))
-    await printDiagnostics(due, reporter)
+    await printDiagnostics(due, reporter, this.path)
   }
 
   async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
@@ -126,7 +126,7 @@ class Session {
     if (this.flags.json)
       return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(problems) }, 0))
     await print('stdout', finish(heading))
-    await printDiagnostics(problems, this.flags.reporter)
+    await printDiagnostics(problems, this.flags.reporter, this.path)
     await print(
       'stdout',
       finish([this.#last ? '  Keeping the last good build.' : '  Waiting for a build that works.']),
@@ -197,7 +197,7 @@ export async function watch(path: string, flags: WatchFlags, problems: Diagnosti
       ? undefined
       : await (isPath(base) ? loadVersion(base, flags, notices) : loadRevision(base, path, flags, notices))
   if (hasErrors(notices)) return void problems.push(...notices)
-  await printDiagnostics(notices, flags.reporter)
+  await printDiagnostics(notices, flags.reporter, path)
 
   // Writes are synchronous, so a signal never finds one half done.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0))
