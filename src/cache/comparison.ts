@@ -104,6 +104,9 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
   )
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
   const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
+  const changes = segmentChanges(before, after, partOrder(rules), recut)
+  // A deferred tool changes a folder's output, but not its prefix.
+  const isRetooled = !after.request && changes.some(({ part }) => part === 'tools')
   return {
     ...pair,
     ...prefix,
@@ -112,7 +115,7 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
         ? { ...prefix.reuse, verdict: 'possible', atLeast: 0 }
         : prefix.reuse,
     unassessed,
-    changed: !pair.before || !pair.after || prefix.change !== undefined || isRemarked(),
-    changes: segmentChanges(before, after, partOrder(rules), recut),
+    changed: !pair.before || !pair.after || prefix.change !== undefined || isRetooled || isRemarked(),
+    changes,
   }
 }

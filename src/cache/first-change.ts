@@ -8,6 +8,7 @@ import {
   type Stretch,
   type Trace,
 } from '../evaluate/segment.js'
+import { fieldChange, historyShift, type FieldChange, type Shift } from './history-change.js'
 
 export type Cause =
   | 'text'
@@ -19,6 +20,8 @@ export type Cause =
   | 'tool'
   | 'tool-order'
   | 'key-order'
+  | 'sliding-window'
+  | FieldChange
 
 export type Parts = Partial<Readonly<Record<PartName, readonly Segment[]>>>
 
@@ -34,6 +37,8 @@ export interface FirstChange extends Trace {
   cause: Cause
   /** For a change of order, what stood here before. */
   displaced?: string
+  /** For blocks of a history that came in or went. */
+  shift?: Shift
 }
 
 type Blame = Omit<FirstChange, 'part' | 'offset'>
@@ -89,6 +94,18 @@ function blameEdit(part: PartName, before: Segment, after: Segment, shared: numb
     return { ...found, cause: 'key-order' }
   }
   if (part === 'tools') return { ...found, cause: 'tool' }
+  const cause = isJson ? fieldChange(before.text, after.text) : undefined
+  if (cause) {
+    const [side, segment] =
+      cause === 'field-dropped' ? (['before', before] as const) : (['after', after] as const)
+    // A last field starts with its comma.
+    return {
+      section: segment.name,
+      side,
+      ...segment.trace(offset + Number(segment.text[offset] === ',')),
+      cause,
+    }
+  }
   return { ...found, cause: squeeze(before) === squeeze(after) ? 'whitespace' : 'text' }
 }
 
@@ -111,6 +128,16 @@ function blame(part: PartName, before: readonly Segment[], after: readonly Segme
   if (!oldStays && part !== 'tools' && commonPrefix(old.text, now.text) > 0)
     return blameEdit(part, old, now, shared)
   return whole(now, 'after', 'section-added')
+}
+
+function blameShift(shift: Shift, old: Segment, now: Segment): Blame {
+  const [side, segment] = shift.kind === 'inserted' ? (['after', now] as const) : (['before', old] as const)
+  const found = { section: segment.name, side, ...segment.trace(0), shift }
+  if (shift.kind === 'sliding-window') return { ...found, cause: shift.kind }
+  // The fields that a message has beside its content are one block, whose path is the message's.
+  if (shift.count === 1 && shift.messages === 0 && /^(request\.)?\w+\[\d+\]$/.test(found.path ?? ''))
+    return { ...found, ...segment.trace(1), cause: side === 'after' ? 'field-added' : 'field-dropped' }
+  return { ...found, cause: side === 'after' ? 'section-added' : 'section-removed' }
 }
 
 function blameByOffset(before: readonly Segment[], after: readonly Segment[], offset: number): Blame {
@@ -155,6 +182,8 @@ function changeIn(
     if (oldText === nowText) return undefined
     shared = commonPrefix(oldText, nowText)
   }
+  const shift = part === 'messages' ? historyShift(before, after, index) : undefined
+  if (shift) return { part, offset: start + shared, ...blameShift(shift, old[0]!, now[0]!) }
   const byOffset = old.length > 0 && now.length > 0 && (isRecut || outlasts(old, now, shared))
   const blamed = byOffset ? blameByOffset(old, now, shared) : blame(part, old, now, shared)
   return { part, offset: start + shared, ...blamed }

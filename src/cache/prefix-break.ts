@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer'
 import { namedProvider } from '../providers/rules.js'
+import type { CacheRules } from '../providers/types.js'
 import { partOrder, type Rendered } from '../evaluate/rendered.js'
 import { firstChange, type Cause, type FirstChange } from './first-change.js'
-import { simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
+import { deferredTools, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
 import { piecesOf, type PartName, type Segment } from '../evaluate/segment.js'
 
 /** The first change, with its tokens. Another model or provider is a change before all parts. */
@@ -16,6 +17,8 @@ export interface TokenChange extends Omit<FirstChange, 'part' | 'cause' | 'secti
   /** The two tokens; null past the end. */
   before: string | null
   after: string | null
+  /** The part's segments in the two versions, which `offset` counts in. */
+  segments?: readonly (readonly Segment[])[]
 }
 
 export interface PrefixBreak {
@@ -76,14 +79,24 @@ function modelChange(before: Rendered, after: Rendered): TokenChange | undefined
   }
 }
 
+/** The parts, less the deferred tools, which a provider that can search for them keeps out of the prefix. */
+function prefixParts(rendered: Rendered, rules: CacheRules): Rendered['parts'] {
+  const deferred = deferredTools(rendered, rules)
+  if (deferred.size === 0) return rendered.parts
+  const loaded = rendered.parts.tools.filter(({ name }) => !deferred.has(name))
+  return { ...rendered.parts, tools: loaded.map((tool, at) => (at > 0 ? tool : { ...tool, lead: '' })) }
+}
+
 /** Where the prefix breaks between two versions, in tokens, and what the provider still reuses. */
 export function findPrefixBreak(before: Rendered, after: Rendered, measure: Measure): PrefixBreak {
   const { rules, counter, recut } = measure
   const order = partOrder(rules)
-  const counts = ({ parts }: Rendered): number[] => order.map(part => counter.count(piecesOf(parts[part])))
+  const [old, now] = [prefixParts(before, rules), prefixParts(after, rules)]
+  const counts = (parts: Rendered['parts']): number[] =>
+    order.map(part => counter.count(piecesOf(parts[part])))
   const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
-  const oldCounts = counts(before)
-  const totals = { before: sum(oldCounts), after: sum(counts(after)) }
+  const oldCounts = counts(old)
+  const totals = { before: sum(oldCounts), after: sum(counts(now)) }
   const model = modelChange(before, after)
   if (model) {
     const reuse = {
@@ -92,22 +105,24 @@ export function findPrefixBreak(before: Rendered, after: Rendered, measure: Meas
       atLeast: 0,
       atMost: 0,
       earlier: totals.before,
+      added: 0,
       why: 'cold',
     } as const
     return { change: model, tokens: { ...totals, shared: 0 }, reuse }
   }
 
-  const found = firstChange(before.parts, after.parts, order, recut)
+  const found = firstChange(old, now, order, recut)
   let change: TokenChange | undefined
   let shared = totals.before
   if (found) {
     const { part, offset } = found
-    const difference = counter.firstDifference(piecesOf(before.parts[part]), piecesOf(after.parts[part]))
-    const byte = byteOffset(after.parts[part], offset)
+    const difference = counter.firstDifference(piecesOf(old[part]), piecesOf(now[part]))
+    const byte = byteOffset(now[part], offset)
     change = {
       ...found,
       token: difference.index,
       byte,
+      segments: [old[part], now[part]],
       before: tokenText(difference.before),
       after: tokenText(difference.after),
     }

@@ -17,6 +17,8 @@ export interface Reuse {
   atMost: number
   /** The tokens of the earlier prompt, of which `reusable` is a share. */
   earlier: number
+  /** How many blocks follow those that the two share. */
+  added: number
   /** Why no more is read, and for `parameter`, which. */
   why?: Limit
   parameter?: string
@@ -36,9 +38,14 @@ function ownBlocks(rendered: Rendered, rules: CacheRules): BlockEnd[] {
   return blockEnds(rendered, hasOwn ? cacheRules(rendered.options) : rules)
 }
 
+/** The names of the tools that stay out of the prefix until the model searches for them. */
+export function deferredTools({ tools }: Rendered, { toolSearch }: CacheRules): Set<string> {
+  return new Set(toolSearch ? tools.filter(tool => tool.defer_loading).map(tool => tool.name) : [])
+}
+
 /** A prompt's tools, system text and context, as a request would carry them. Each path is a part and an end in it. */
 function promptCall(rendered: Rendered, rules: CacheRules): Call {
-  const { parts, tools } = rendered
+  const { parts } = rendered
   const ends = ownBlocks(rendered, rules)
   const blocks: CallBlock[] = []
   const add = (part: CallBlock['part'], end: number, value: string, marker?: BlockEnd['marker']): void => {
@@ -52,7 +59,7 @@ function promptCall(rendered: Rendered, rules: CacheRules): Call {
       marker,
     })
   }
-  const deferred = new Set(tools.flatMap(tool => (tool.defer_loading && rules.toolSearch ? tool.name : [])))
+  const deferred = deferredTools(rendered, rules)
   const toolMarkers = new Map(
     ends.flatMap(({ part, end, marker }) => (part === 'tools' ? [[end, marker]] : [])),
   )
@@ -98,7 +105,16 @@ export function toReuse([first, second]: readonly Outcome[], rules: CacheRules):
   const message = first!.blocks.findIndex(({ part }) => part === 'messages')
   const isBehind = read < first!.ends[message]! && first!.blocks.some(({ part }) => part === 'tools')
   const earlier = first!.total - (isBehind ? framingOf(rules).afterTools : 0)
-  return { verdict, reusable: read, atLeast, atMost, earlier, why, parameter }
+  return {
+    verdict,
+    reusable: read,
+    atLeast,
+    atMost,
+    earlier,
+    added: second!.blocks.length - second!.sharedBlocks,
+    why,
+    parameter,
+  }
 }
 
 /** Whether a request would carry the same markers, at the same places, for the two versions. */

@@ -3,6 +3,7 @@ import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, textOf, type PartName, type Segment, type Stretch } from '../evaluate/segment.js'
 import { spanIn } from '../program/body.js'
 import type { Section } from '../program/section.js'
+import { historyShift } from './history-change.js'
 
 /** What became of one section, tool or message. */
 export interface SegmentChange {
@@ -16,6 +17,8 @@ export interface SegmentChange {
 }
 
 const MOST_MOVES = 500
+/** How many blocks of a history are listed, of those that came in or went together. */
+const MOST_BLOCKS = 4
 
 /** The fewest of the names in both lists that explain their new order. */
 function movedNames(old: readonly Segment[], now: readonly Segment[]): Set<string> {
@@ -110,6 +113,15 @@ function messageChange(before: readonly Segment[], after: readonly Segment[]): S
   const index = before.findIndex(({ lead, text }, at) => after[at]?.text !== text || after[at].lead !== lead)
   if (index < 0) return []
   const [old, now] = [before[index]!, after[index]]
+  const shift = historyShift(before, after, index)
+  if (shift) {
+    const [change, side, blocks] =
+      shift.kind === 'inserted'
+        ? (['added', 'after', after] as const)
+        : (['removed', 'before', before] as const)
+    const shown = blocks.slice(index, index + Math.min(shift.count, MOST_BLOCKS))
+    return shown.map(block => ({ part: 'messages', name: block.name, change, [side]: block }))
+  }
   return [{ part: 'messages', name: old.name, change: now ? 'edited' : 'removed', before: old, after: now }]
 }
 

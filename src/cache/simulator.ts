@@ -1,7 +1,8 @@
 import { behaviourOf } from '../providers/behaviour.js'
 import { blockText, sameJson } from '../providers/call.js'
 import { framingOf, weigh, type Framing } from '../providers/framing.js'
-import { isReply, isServerResult, prefixOf } from '../providers/prefix.js'
+import { isReply } from '../providers/history.js'
+import { isServerResult, prefixOf } from '../providers/prefix.js'
 import type { CacheRules, Call, CallBlock } from '../providers/types.js'
 import { commonPrefix } from './first-change.js'
 import { lookUp, type Limit, type Lookup, type Match, type Range } from './lookup.js'
@@ -78,11 +79,12 @@ function sizeOf(value: unknown): number {
 function measure(
   nodes: readonly PrefixNode<unknown>[],
   framing: Framing,
+  forcesTool: boolean,
 ): [number[], (count: number, more?: number) => Range] {
   const ends: number[] = []
   let [tokens, afterTools] = [0, 0]
   for (const { block, weight } of nodes) {
-    if (block.part === 'tools') afterTools = framing.afterTools
+    if (block.part === 'tools') afterTools = framing.afterTools + (forcesTool ? framing.forced : 0)
     else if (block.part === 'messages') {
       tokens += afterTools
       afterTools = 0
@@ -97,9 +99,9 @@ function measure(
       fewer += nodes[at]!.weight.fewer
       more += nodes[at]!.weight.more
     }
-    const { error, slack } = framing
-    const low = Math.max(1, Math.floor((best - fewer) * (1 - error) - slack))
-    return { low, best, high: Math.ceil(best * (1 + error) + slack + more) }
+    const { under, over, slack } = framing
+    const low = Math.max(1, Math.floor((best - fewer) * (1 - under) - slack))
+    return { low, best, high: Math.ceil(best * (1 + over) + slack + more) }
   }
   return [ends, upTo]
 }
@@ -161,7 +163,7 @@ export class Simulator<Tag = undefined> {
       weigh(block, last, framing, count),
     )
     const fork = nodes[sharedBlocks - 1] ?? root
-    const [ends, upTo] = measure(nodes, framing)
+    const [ends, upTo] = measure(nodes, framing, prefix.forcesTool)
 
     // Of the ways on from the last shared block, the one that starts most like this call's.
     const next = blocks[sharedBlocks]

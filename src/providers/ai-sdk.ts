@@ -1,8 +1,10 @@
 import { orderedObject } from '../syntax/json.js'
 import type { ToolSchema } from './tool.js'
 import { cacheControl, type CacheControl } from './anthropic.js'
-import { cachePoint, type CachePoint } from './bedrock.js'
-import { breakpoint, type Breakpoint } from './openai.js'
+import { cachePoint, takesCachePoint, type CachePoint } from './bedrock.js'
+import { isReply, type Marking } from './history.js'
+import { takesMarker } from './markers.js'
+import { breakpoint, EXPLICIT, type Breakpoint } from './openai.js'
 import type { Marker, RequestPlan } from './types.js'
 import {
   defined,
@@ -45,6 +47,7 @@ export interface AiSdkRequest<Message = never, Schema = AiSdkSchema> {
     }
   >
   messages: (Message | UserMessage)[]
+  providerOptions?: { openai: { promptCacheOptions: typeof EXPLICIT } }
 }
 
 /** As the providers' own `tools.toolSearchBm25_20251119()` and `tools.toolSearch()` make them. */
@@ -64,6 +67,23 @@ function markerOptions(
   if (provider === 'openai') return { openai: { promptCacheBreakpoint: breakpoint(marker) } }
   if (provider === 'bedrock') return { bedrock: cachePoint(marker, model) }
   return { anthropic: { cacheControl: cacheControl(marker) } }
+}
+
+function marking(plan: RequestPlan): Marking {
+  const { provider, model } = plan
+  return {
+    takes(part, message) {
+      // An answer to a request for approval never reaches the model.
+      if (String(part.type).includes('approval')) return false
+      if (provider === 'bedrock') return takesCachePoint(part, message, model)
+      return provider === 'openai' ? !isReply(message) : takesMarker(part)
+    },
+    mark(part, marker) {
+      const theirs = part.providerOptions as MarkerOptions | undefined
+      const ours = markerOptions(plan, marker)![provider!]
+      return [{ ...part, providerOptions: { ...theirs, [provider!]: { ...theirs?.[provider!], ...ours } } }]
+    },
+  }
 }
 
 function write<Schema>(
@@ -97,7 +117,8 @@ function write<Schema>(
   return defined({
     instructions: unlessEmpty(instructions),
     tools: unlessEmpty(tools) && (orderedObject(tools) as AiSdkRequest<unknown, Schema>['tools']),
-    messages: withContext(plan),
+    messages: withContext(plan, marking(plan)),
+    providerOptions: plan.explicitOnly ? { openai: { promptCacheOptions: EXPLICIT } } : undefined,
   })
 }
 

@@ -1,3 +1,5 @@
+import type { Marking } from './history.js'
+import { takesMarker } from './markers.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import {
@@ -25,6 +27,7 @@ export const anthropic: ProviderData = {
     order: ['tools', 'system'],
     markers: true,
     toolMarker: true,
+    cacheControl: true,
     toolExamples: true,
     toolSearch: true,
     maxMarkers: 4,
@@ -33,7 +36,7 @@ export const anthropic: ProviderData = {
     readPrice: 0.1,
     writePrice: 1.25,
     ttls: { '5m': { writePrice: 1.25 }, '1h': { writePrice: 2 } },
-    tokenizer: 'o200k',
+    tokenizer: 'claude',
     tokenizerExact: false,
   },
   models: [
@@ -77,6 +80,11 @@ export function cacheControl(marker: Marker | undefined): CacheControl | undefin
   return marker && { type: 'ephemeral', ...ttlField(marker, 'Anthropic', ['5m', '1h']) }
 }
 
+export const CACHE_CONTROL: Marking = {
+  takes: takesMarker,
+  mark: (part, marker) => [{ ...part, cache_control: cacheControl(marker) }],
+}
+
 export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
   const system = plan.blocks.map(({ text, marker }) =>
     defined({ type: 'text', text, cache_control: cacheControl(marker) }),
@@ -98,6 +106,6 @@ export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
     model: plan.model,
     system: unlessEmpty(system),
     tools: unlessEmpty(needsSearch(plan) ? [search, ...tools] : tools),
-    messages: withContext(plan),
+    messages: withContext(plan, CACHE_CONTROL),
   })
 }

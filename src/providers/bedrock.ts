@@ -1,5 +1,6 @@
 import { isRecord } from '../syntax/json.js'
 import { anthropic, claude } from './anthropic.js'
+import { markedHistory } from './history.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import { defined, objectSchema, ttlField, unlessEmpty } from './write.js'
@@ -56,9 +57,24 @@ export function cachePoint(marker: Marker, model = ''): CachePoint {
   return { cachePoint: { type: 'default', ...ttlField(marker, 'Bedrock', ['5m', '1h']) } }
 }
 
+/**
+ * Converse is reported to refuse a cachePoint right after a document, and reasoning takes none. That Nova takes one
+ * beside a tool's call or result is unconfirmed. This reads the AI SDK's parts too.
+ */
+export function takesCachePoint(part: object, { content }: Record<string, unknown>, model = ''): boolean {
+  const kind = (each: unknown): string => (isRecord(each) ? String(each.type ?? Object.keys(each)) : '')
+  if (NOVA.test(model) && [content].flat().some(each => kind(each).startsWith('tool'))) return false
+  return /^(text|image|toolUse|toolResult|tool-call|tool-result)$/.test(kind(part))
+}
+
 /** Converse wants roles to alternate, so the context joins a user message that ends the history. */
-function withContext({ messages = [], context }: RequestPlan): unknown[] {
-  if (!context) return [...messages]
+function withContext(plan: RequestPlan): unknown[] {
+  const { context, model } = plan
+  const messages = markedHistory(plan, {
+    takes: (part, message) => takesCachePoint(part, message, model),
+    mark: (part, marker) => [part, cachePoint(marker, model)],
+  })
+  if (!context) return messages
   const last = messages.at(-1)
   if (isRecord(last) && last.role === 'user' && Array.isArray(last.content)) {
     return messages.with(-1, { ...last, content: [...last.content, { text: context }] })

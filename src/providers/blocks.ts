@@ -10,7 +10,7 @@ const KINDS: readonly (readonly [RegExp, BlockKind])[] = [
   [/tool.?(use|calls?)$|_call$|^functionCall$/i, 'call'],
   [/thinking$|^reasoning(Content)?$/, 'reasoning'],
   [/image/, 'image'],
-  [/document|file|audio|video|^inline_?data$|^container_upload$/i, 'file'],
+  [/document|file|audio|video|^inline_?data$/i, 'file'],
 ]
 const known = new Map<string, BlockKind>()
 
@@ -45,7 +45,7 @@ export interface Contents {
 }
 
 const UNREAD_KEY =
-  /^(type|status|format|signature|thought_?signature|cache_control|prompt_cache_breakpoint|providerOptions|citations|caller)$|(^|_)id$|Id$/i
+  /^(type|status|format|signature|cache_control|prompt_cache_breakpoint|providerOptions|citations|caller)$|(^|_)id$|Id$/i
 const ARGUMENT_KEYS = ['input', 'args', 'json', 'response']
 
 function gather(value: unknown, found: Contents): void {
@@ -59,7 +59,7 @@ function gather(value: unknown, found: Contents): void {
     if (kind === 'call') found.calls += Array.isArray(value.tool_calls) ? value.tool_calls.length : 1
     for (const key in value) {
       const item = value[key]
-      if (key.startsWith('encrypted_') || value.type === 'redacted_thinking')
+      if (/^(encrypted_|thought_?signature)/i.test(key) || value.type === 'redacted_thinking')
         found.sealed += String(item).length
       else if (ARGUMENT_KEYS.includes(key) && isRecord(item)) found.texts.push(JSON.stringify(item))
       else if (!UNREAD_KEY.test(key)) gather(item, found)

@@ -1,13 +1,12 @@
 import { fail } from '../syntax/diagnostic.js'
-import type { ProviderName, ProviderOptions } from './options.js'
+import { PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
 import { writeAiSdk, writeAiSdkCall } from './ai-sdk.js'
 import { writeAnthropic } from './anthropic.js'
 import { writeBedrock } from './bedrock.js'
 import { writeGemini, writeGeminiCall } from './gemini.js'
 import { writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
 import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
-import type { ToolSupport } from './tool.js'
-import { REQUEST_FORMATS, type RequestFormat, type RequestPlan } from './types.js'
+import { REQUEST_FORMATS, type CacheRules, type RequestFormat, type RequestPlan } from './types.js'
 
 interface Format {
   /** The providers that take it; the first is its default. */
@@ -28,7 +27,7 @@ const FORMATS: Record<RequestFormat, Format> = {
   bedrock: { providers: ['bedrock'], write: writeBedrock },
   // Anthropic's markers are the safe default: all its models take them, and other providers ignore them.
   'ai-sdk': {
-    providers: ['anthropic', 'openai', 'bedrock', 'deepseek', 'gemini', 'vllm', 'llama.cpp'],
+    providers: ['anthropic', ...PROVIDERS],
     write: writeAiSdk,
     writeCall: writeAiSdkCall,
     richTools: true,
@@ -59,15 +58,24 @@ export function formatOptions(
   chosen: ProviderOptions = {},
 ): ProviderOptions {
   const options = overrideProvider(settings, chosen)
-  // Other makers serve their models in this format too, and take neither OpenAI's roles nor its markers.
-  const guest = format === 'openai-chat' && providerOfModel(chosen.model) === options.provider
-  const provider = (guest && options.provider) || formatProvider(format, options)
+  const named = namedProvider(options)
+  // Gateways and other makers serve any model in OpenAI's formats. Those take neither its roles nor its markers.
+  const model = format === 'openai-chat' ? options.model : format === 'openai' ? chosen.model : undefined
+  const isGuest = model !== undefined && !FORMATS[format].providers.includes(named!)
+  const provider = isGuest
+    ? (chosen.provider ?? (chosen.model ? providerOfModel(model) : named) ?? 'unknown')
+    : formatProvider(format, options)
   return overrideProvider(settings, { ...chosen, provider })
 }
 
-/** What a format can say of a tool to a model. */
-export function toolSupport(format: RequestFormat, model: ToolSupport): ToolSupport {
-  return FORMATS[format].richTools ? model : {}
+/** What a format can say of a tool, of all that the model takes. */
+export function toolSupport(
+  format: RequestFormat,
+  rules: CacheRules,
+): Pick<CacheRules, 'toolExamples' | 'toolSearch' | 'toolMarker'> {
+  if (!FORMATS[format].richTools) return { toolMarker: format === 'bedrock' && rules.toolMarker }
+  // The AI SDK drops a cachePoint on a tool.
+  return rules.provider === 'bedrock' ? { toolMarker: false } : rules
 }
 
 /** The request as plain JSON. */

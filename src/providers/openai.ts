@@ -1,4 +1,6 @@
 import type { ToolSchema } from './tool.js'
+import { CACHE_CONTROL } from './anthropic.js'
+import { isReply, type Marking } from './history.js'
 import { plainNames } from './tool-entry.js'
 import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
 import {
@@ -32,6 +34,7 @@ export const openai: ProviderData = {
     maxMarkers: 3,
     implicitMarker: true,
     takesMoreMarkers: true,
+    needsModel: true,
     minTokens: 1024,
     readPrice: 0.1,
     writePrice: 1.25,
@@ -57,6 +60,8 @@ export const openai: ProviderData = {
 
 export type Breakpoint = { mode: 'explicit'; ttl?: '30m' | '12h' }
 
+export const EXPLICIT = { mode: 'explicit' } as const
+
 interface DeveloperMessage<Type> {
   role: 'developer'
   content: { type: Type; text: string; prompt_cache_breakpoint?: Breakpoint }[]
@@ -65,6 +70,7 @@ interface DeveloperMessage<Type> {
 /** The Responses API's body. */
 export interface OpenAIRequest<Message = never> {
   model?: string
+  prompt_cache_options?: typeof EXPLICIT
   input: (DeveloperMessage<'input_text'> | Message | UserMessage)[]
   tools?: ((ToolSchema & { type: 'function'; strict: boolean }) | { type: 'tool_search' })[]
 }
@@ -77,7 +83,9 @@ export interface ChatRequest<Message = never> {
 }
 
 /** The Chat Completions API's body. */
-export type OpenAIChatRequest<Message = never> = ChatRequest<DeveloperMessage<'text'> | Message>
+export type OpenAIChatRequest<Message = never> = ChatRequest<DeveloperMessage<'text'> | Message> & {
+  prompt_cache_options?: typeof EXPLICIT
+}
 
 export function breakpoint(marker: Marker): Breakpoint {
   return { mode: 'explicit', ...ttlField(marker, 'OpenAI', ['30m', '12h']) }
@@ -94,6 +102,15 @@ function developer<Type>(plan: RequestPlan, type: Type, mark: typeof breakpoint)
   return content.length > 0 ? [{ role: 'developer', content }] : []
 }
 
+/** Only what the user or a tool said takes a marker. */
+function breakpoints(text: string, mark: typeof breakpoint): Marking {
+  return {
+    text,
+    takes: ({ type }, message) => !isReply(message) && /(^|_)(text|image|image_url|file)$/.test(String(type)),
+    mark: (part, marker) => [{ ...part, prompt_cache_breakpoint: mark(marker) }],
+  }
+}
+
 function definition(tool: ToolSchema): ToolSchema {
   const { name, description, strict, defer_loading } = tool
   return defined({ name, description, parameters: objectSchema(tool), strict, defer_loading })
@@ -107,13 +124,21 @@ export function writeOpenAI(plan: RequestPlan): OpenAIRequest<unknown> {
     strict: tool.strict ?? false,
   }))
   const search = needsSearch(plan) ? [{ type: 'tool_search' as const }] : []
-  const input = [...developer(plan, 'input_text', breakpoint), ...withContext(plan)]
-  return defined({ model: plan.model, input, tools: unlessEmpty([...search, ...tools]) })
+  const input = [
+    ...developer(plan, 'input_text', breakpoint),
+    ...withContext(plan, breakpoints('input_text', breakpoint)),
+  ]
+  return defined({
+    model: plan.model,
+    input,
+    tools: unlessEmpty([...search, ...tools]),
+    prompt_cache_options: plan.explicitOnly ? EXPLICIT : undefined,
+  })
 }
 
-function chat(plan: RequestPlan, system: readonly unknown[]): ChatRequest<unknown> {
+function chat(plan: RequestPlan, system: readonly unknown[], marking?: Marking): ChatRequest<unknown> {
   const tools = plan.tools.map(tool => ({ type: 'function' as const, function: definition(tool) }))
-  const messages = [...system, ...withContext(plan)]
+  const messages = [...system, ...withContext(plan, marking)]
   return defined({ model: plan.model, messages, tools: unlessEmpty(tools) })
 }
 
@@ -122,7 +147,14 @@ export function writeChat(plan: RequestPlan): ChatRequest<unknown> {
 }
 
 export function writeOpenAIChat(plan: RequestPlan): OpenAIChatRequest<unknown> {
-  // A local server's chat template may not know the developer role.
+  if (plan.cacheControl) {
+    const content = plan.blocks.flatMap(({ text, marker }) =>
+      marker ? CACHE_CONTROL.mark({ type: 'text', text }, marker) : { type: 'text', text },
+    )
+    return chat(plan, content.length > 0 ? [{ role: 'system', content }] : [], CACHE_CONTROL)
+  }
+  // Another server's chat template may not know the developer role.
   if ((plan.provider ?? 'openai') !== 'openai') return writeChat(plan)
-  return chat(plan, developer(plan, 'text', chatBreakpoint))
+  const request = chat(plan, developer(plan, 'text', chatBreakpoint), breakpoints('text', chatBreakpoint))
+  return plan.explicitOnly ? { ...request, prompt_cache_options: EXPLICIT } : request
 }

@@ -23,19 +23,16 @@ export interface Prefix {
   writes: Write[]
   /** The places at which a stored prefix would be found. */
   looksAt: Set<number>
+  /** It makes the model call a tool, which takes longer instructions. */
+  forcesTool: boolean
   /** How long an automatic cache keeps it. */
   minutes: number
-  /** The provider puts text before it that the body does not show, and may be bound to read that from its cache. */
-  hidden?: 'history' | 'stored'
+  /** The provider puts text into it that the body only names: earlier turns, a stored prefix, or a server's tools. */
+  hidden?: 'history' | 'stored' | 'tools'
 }
 
-export function isDeferred({ part, value }: CallBlock): boolean {
+function isDeferred({ part, value }: CallBlock): boolean {
   return part === 'tools' && field(value, 'defer_loading') === true
-}
-
-/** Whether the model wrote the block. */
-export function isReply({ role }: CallBlock): boolean {
-  return /^(assistant|model|reasoning|\w+_call)$/.test(role)
 }
 
 /** The result of a tool that the provider ran while it answered. */
@@ -49,7 +46,7 @@ function ordered(call: Call, rules: CacheRules, behaviour: Behaviour): Pick<Pref
   let at = 0
   for (; at < all.length && all[at]!.part !== 'messages'; at++) {
     const block = all[at]!
-    if (rules.toolSearch !== undefined && isDeferred(block)) continue
+    if (isDeferred(block)) continue
     const isSystem = block.part === 'tools' && behaviour.systemTools?.test(String(field(block.value, 'type')))
     if (isSystem) parts.system.push({ ...block, part: 'system' })
     else parts[block.part as 'tools' | 'system'].push(block)
@@ -110,7 +107,9 @@ function markersOf(
   rules: CacheRules,
   behaviour: Behaviour,
 ): Pick<Prefix, 'writes' | 'looksAt'> {
-  const options = call.body.prompt_cache_options
+  const options =
+    call.body.prompt_cache_options ??
+    ['providerOptions', 'openai', 'promptCacheOptions'].reduce<unknown>(field, call.body)
   const usual = field(options, 'ttl') as Ttl | undefined
   const write = (at: number): Write => {
     const ttl = blocks[at]!.marker?.ttl ?? usual
@@ -145,6 +144,15 @@ export function prefixOf(call: Call, rules: CacheRules, behaviour: Behaviour): P
       ? markersOf(call, blocks, rules, behaviour)
       : { writes: [], looksAt: new Set<number>() }
   const minutes = body.prompt_cache_retention === 'in_memory' ? 10 : (behaviour.minutes ?? Infinity)
-  const hidden = body.cachedContent ? 'stored' : continuesHistory(call) ? 'history' : undefined
-  return { blocks, stripped, settings, writes, looksAt, minutes, hidden }
+  const hidden = body.cachedContent
+    ? 'stored'
+    : continuesHistory(call)
+      ? 'history'
+      : body.mcp_servers && writes.length > 0
+        ? 'tools'
+        : undefined
+  const choice = body.tool_choice ?? field(body.toolConfig, 'toolChoice')
+  const forcesTool =
+    choice != null && !/^[^,]*"(auto|none)"|"type":"(auto|none)"/.test(JSON.stringify(choice))
+  return { blocks, stripped, forcesTool, settings, writes, looksAt, minutes, hidden }
 }

@@ -39,6 +39,10 @@ export interface CacheRules extends ToolSupport {
   maxMarkers: number
   /** It takes more markers than that, and uses the latest. */
   takesMoreMarkers?: boolean
+  /** Its older models reject markers, so none can be written without knowing the model. */
+  needsModel?: boolean
+  /** In a Chat Completions body its markers are Anthropic's `cache_control`, which gateways pass on. */
+  cacheControl?: boolean
   /** The provider itself marks the end of every request. */
   implicitMarker?: boolean
   ttl?: CacheOptions['ttl']
@@ -92,8 +96,13 @@ export interface RequestPlan {
   model?: string
   /** The caller's history, in the format's own shape. It is never changed. */
   messages?: readonly unknown[]
+  /** The first goes on the end of the history, and a second where the request before it ended. */
+  historyMarkers?: readonly Marker[]
+  /** Turns off the marker that the provider would put at the end of the request. */
+  explicitOnly?: boolean
   /** Matters only to a format that serves several providers. */
   provider?: ProviderName
+  cacheControl?: boolean
 }
 
 /** A tool definition, read from any provider's spelling. */

@@ -1,5 +1,6 @@
 import { fail } from '../syntax/diagnostic.js'
 import { orderedObject } from '../syntax/json.js'
+import { markedHistory, type Marking } from './history.js'
 import type { ToolSchema } from './tool.js'
 import type { Marker, RequestPlan } from './types.js'
 
@@ -25,9 +26,11 @@ export function unlessEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined
 }
 
-/** The history, then the context as a user message. */
-export function withContext({ messages = [], context }: RequestPlan): unknown[] {
-  return context ? [...messages, { role: 'user', content: context }] : [...messages]
+/** The history with its markers, if the format has any, and then the context as a user message. */
+export function withContext(plan: RequestPlan, marking?: Marking): unknown[] {
+  const history = marking ? markedHistory(plan, marking) : [...(plan.messages ?? [])]
+  if (plan.context) history.push({ role: 'user', content: plan.context })
+  return history
 }
 
 export function systemText({ blocks }: RequestPlan): string {

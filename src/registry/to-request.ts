@@ -1,4 +1,4 @@
-import { toBlocks, toolMarker } from '../evaluate/blocks.js'
+import { toBlocks, toolMarker, type Block } from '../evaluate/blocks.js'
 import { basisOf } from '../evaluate/draft.js'
 import { sectionSegments } from '../evaluate/parts.js'
 import { renderContextSnapshot } from '../evaluate/render.js'
@@ -12,6 +12,7 @@ import { formatOptions, toolSupport, writeCall, writeRequest } from '../provider
 import type { GeminiRequest } from '../providers/gemini.js'
 import type { ChatRequest, OpenAIChatRequest, OpenAIRequest } from '../providers/openai.js'
 import type { ProviderOptions } from '../providers/options.js'
+import { isReply } from '../providers/history.js'
 import { markersIn } from '../providers/markers.js'
 import { cacheRules } from '../providers/rules.js'
 import { fitTool, type ToolSchema } from '../providers/tool.js'
@@ -23,7 +24,7 @@ import type { PromptAssembly } from './types.js'
 export interface RequestOptions<Message = unknown> extends Omit<ProviderOptions, 'tokenizer'> {
   /** The history, in the format's own shape. Neither the list nor its messages are changed. */
   messages?: readonly Message[]
-  /** How many markers you will add afterwards, such as Anthropic's request-level `cache_control`. */
+  /** How many markers you will add afterwards, such as a request-level `cache_control`. The history is then yours to mark. */
   reserveMarkers?: number
 }
 
@@ -44,15 +45,20 @@ const REQUEST_KEYS: Keys<RequestOptions> = { ...PROVIDER_KEYS, messages: true, r
 /** Any message. The shape only makes TypeScript infer a literal's arrays as mutable, as the SDKs want them. */
 type AnyMessage = { [key: string]: AnyMessage } | AnyMessage[] | NonNullable<unknown> | null | undefined
 
-/** Gives each of our markers what it may be beside the caller's own. Ask in order of worth, as room runs out. */
-function markerAllowance(
+/** From this many characters on, it is not worth letting the provider write a context that no later request has. */
+const LONG_CONTEXT = 1000
+
+/** Places our markers beside the caller's own. Where room runs out, the tools' goes first. */
+function planMarkers(
+  system: readonly Block[],
+  onTools: Marker | undefined,
+  context: string,
   rules: CacheRules,
-  options: RequestOptions,
-): (marker?: Marker) => Marker | undefined {
-  if (!rules.markers) return () => undefined
-  const theirs = markersIn(options.messages)
-  let room = rules.maxMarkers - theirs.length - (options.reserveMarkers ?? 0)
-  // OpenAI writes only the latest markers, but takes any number.
+  { messages = [], reserveMarkers = 0 }: RequestOptions,
+): Pick<RequestPlan, 'blocks' | 'toolMarker' | 'historyMarkers' | 'explicitOnly'> {
+  if (!rules.markers) return { blocks: system }
+  const theirs = markersIn(messages)
+  let room = rules.maxMarkers - theirs.length - reserveMarkers
   if (room < 0 && !rules.takesMoreMarkers) {
     fail(
       'too-many-markers',
@@ -60,9 +66,22 @@ function markerAllowance(
         `${rules.maxMarkers - room}. Remove the markers of earlier messages.`,
     )
   }
+  const isOurs = room === rules.maxMarkers && messages.length > 0
+  // Behind text that changes every turn, a history would be written each time and never read.
+  const isLost = system.at(-1)?.changes === 'turn'
+  const explicitOnly = isOurs && rules.implicitMarker && (isLost || context.length >= LONG_CONTEXT)
+  // A provider's own marker ends the history, unless the context follows that.
+  const marksHistory = isOurs && !isLost && !(rules.implicitMarker && !context) && messages.some(isReply)
+  // Without its own marker the provider does not look back, so the last request's end needs one too.
+  const historyMarkers = marksHistory ? (explicitOnly ? [{}, {}] : [{}]) : []
+  if (marksHistory) room -= rules.takesMoreMarkers ? 1 : 2
+
   // No one-hour marker may follow a shorter one, and it pays for the whole prefix anyway.
-  const forAnHour = theirs.some(marker => marker.ttl === '1h')
-  return marker => (marker && room-- > 0 ? (forAnHour ? { ttl: '1h' } : marker) : undefined)
+  const forAnHour = theirs.some(({ ttl }) => ttl === '1h') || (reserveMarkers > 0 && rules.ttl === '1h')
+  const allow = (marker?: Marker): Marker | undefined =>
+    marker && room-- > 0 ? (forAnHour ? { ttl: '1h' } : marker) : undefined
+  const blocks = system.map(({ text, marker }) => ({ text, marker: allow(marker) }))
+  return { blocks, toolMarker: allow(onTools), historyMarkers, explicitOnly }
 }
 
 /** What a request is made of, with the provider options that its format selects. */
@@ -83,22 +102,28 @@ function planRequest(
   const { provider, model } = rules
   const { messages = [] } = options
   if (!Array.isArray(messages)) fail('invalid-messages', '"messages" must be an array of messages.')
-  if (provider === 'openai' && rules.markers && !model) {
-    const fix = 'Give --model or the "model" option, or set "model" in dsh-prompt.json.'
+  if (rules.needsModel && rules.markers && !model) {
+    const fix = 'Give --model or the "model" option, or set "model" in dsh-prompt.json to one of its own.'
     problems.push(
       error(
         'missing-model',
-        `A request to OpenAI needs a model, since older ones reject cache markers. ${fix}`,
+        `A request to ${provider} needs a model, since older ones reject cache markers. ${fix}`,
       ),
     )
   }
   throwIfErrors(problems)
 
-  const allow = markerAllowance(rules, options)
-  const blocks = toBlocks(system, rules).map(({ text, marker }) => ({ text, marker: allow(marker) }))
   const support = toolSupport(format, rules)
-  const fitted = tools.map(tool => fitTool(tool, support))
-  return { provider, model, blocks, tools: fitted, toolMarker: allow(toolMarker(rules)), messages, context }
+  const onTools = support.toolMarker ? toolMarker(rules) : undefined
+  return {
+    provider,
+    model,
+    cacheControl: rules.markers && rules.cacheControl,
+    tools: tools.map(tool => fitTool(tool, support)),
+    messages,
+    context,
+    ...planMarkers(toBlocks(system, rules), onTools, context, rules, options),
+  }
 }
 
 /**

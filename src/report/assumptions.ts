@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path'
 import type { Rendered } from '../evaluate/rendered.js'
 import { displayPath } from '../host/reader.js'
+import { framingOf } from '../providers/framing.js'
 import type { CacheRules } from '../providers/types.js'
 
 /** How a format shows someone's text, such as a name, within a sentence. */
@@ -29,6 +30,9 @@ export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quo
     const used = rules.tokenizer === 'deepseek' ? "DeepSeek V3's" : quote(tokenizerName(rules))
     notes.push(`Token counts are estimates: ${used} stands in for the tokenizer of ${whose}.`)
   }
+  const { text: scale } = framingOf(rules)
+  if (scale > 1.2)
+    notes.push(`This model counts about ${scale.toFixed(1)} times as many, and so do the cache figures.`)
   if (provider === 'unknown')
     notes.push(
       `Nothing identifies the cache of ${model ? quote(model) : 'this model'}. Name it with --provider, such as vllm or llama.cpp.`,

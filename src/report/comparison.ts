@@ -80,6 +80,15 @@ function describeCause(change: TokenChange, isRequest: boolean, quote: Quote): s
   if (cause === 'variable') return `the value of ${quote(`{{${variable}}}`)}, in ${subject}`
   if (cause === 'whitespace') return `${history}white space only, in ${subject}`
   if (cause === 'key-order') return `${history}the same keys in another order, in ${inside}`
+  if (cause === 'sliding-window')
+    return `a sliding window: the oldest ${plural(change.shift!.messages, 'message')} went, and the rest moved up`
+  if (cause === 'field-dropped') return `${history}the field ${subject} was removed`
+  if (cause === 'field-added') return `${history}the field ${subject} was added`
+  if (change.shift) {
+    const { kind, count, messages } = change.shift
+    const what = messages > 0 ? plural(messages, 'message') : plural(count, 'block')
+    return `${history}${what} ${kind} at ${subject}`
+  }
   const swap = `now comes before ${quote(change.displaced ?? '')}`
   if (cause === 'tool-order') return `the tools are in another order: ${name} ${swap}`
   if (cause === 'section-order') return `${history}${subject} ${swap}`
@@ -110,6 +119,7 @@ export function describeSource(
 export function describeUnbroken({ before, after, changed, changes, tokens }: ScopeComparison): string {
   if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
   if (!after) return `This scope is gone. It had ${plural(tokens.before, 'token')}.`
+  if (changes.some(({ part }) => part === 'tools')) return 'No break: deferred tools are outside the prefix.'
   if (changed) return 'The text is the same, but its cache markers differ.'
   if (!before.request || !after.request) return 'No change in the output.'
   if (changes.length > 0) return 'The text is the same, but it is cut into other blocks.'

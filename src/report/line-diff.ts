@@ -109,7 +109,7 @@ export function lineDiff(
   if (change.change === 'moved') return { hunks: [], omitted: 0 }
   const isJson = part === 'tools'
   // A message's lead is its role, which may be all that changed.
-  const showsRole = part === 'messages' && after && before!.lead !== after.lead
+  const showsRole = part === 'messages' && before && after && before.lead !== after.lead
   const [oldLines, newLines] = [before, after].map(segment =>
     linesOf(segment && (showsRole ? segment.lead.trimStart() : '') + masks.text(segment), isJson),
   )

@@ -13,7 +13,7 @@ import {
 import { elide, lineDiff } from './line-diff.js'
 import { breakPoint, quoteToken, scopeList } from './pretty-comparison.js'
 import { clip, visible } from './terminal.js'
-import { describeReuse } from './verdict.js'
+import { describeCure, describeReuse } from './verdict.js'
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_CHARACTERS = 60_000
@@ -35,6 +35,11 @@ function describeBreak(scope: ScopeComparison, report: ComparisonReport): string
   if (!change || !before || !after) return describeUnbroken(scope)
   const tokens = report.masks.tokens(scope).map(token => code(quoteToken(token)))
   return `breaks at ${breakPoint(scope, report)}: ${tokens.join(' → ')}, at ${describeSource(scope, report, code)}`
+}
+
+function cureOf(scope: ScopeComparison): string {
+  const cure = scope.before && describeCure(scope)
+  return cure ? `\n  **Cure:** ${cure}` : ''
 }
 
 /** Users' text stays out of the table, where a "|" would end a cell; scope names cannot hold one. */
@@ -61,7 +66,8 @@ function summary(report: ComparisonReport): string[] {
     '',
     ...rows.map(
       ({ scope, names }) =>
-        `- ${names}: ${describeBreak(scope, report).replace(/^breaks/, 'the prefix cache breaks')}`,
+        `- ${names}: ${describeBreak(scope, report).replace(/^breaks/, 'the prefix cache breaks')}` +
+        cureOf(scope),
     ),
     ...(groups.length > MOST_ROWS
       ? [`- … and ${plural(groups.slice(MOST_ROWS).flat().length, 'more scope')}`]

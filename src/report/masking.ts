@@ -103,12 +103,9 @@ function finishedRanges(own: Rendered | undefined, other: Rendered | undefined):
 }
 
 /** The segments in which the two tokens of a break stand, each with the offset there. */
-function segmentsAtBreak({ change, before, after }: Break): { segment?: Segment; within: number }[] {
-  if (!change || change.part === 'model') return []
-  const { part, offset } = change
-  return [before, after].map(rendered => {
-    const segments = rendered?.parts[part] ?? []
-    const { index, within } = segmentAt(segments, offset)
+function segmentsAtBreak({ change }: Break): { segment?: Segment; within: number }[] {
+  return (change?.segments ?? []).map(segments => {
+    const { index, within } = segmentAt(segments, change!.offset)
     return { segment: segments[index], within }
   })
 }

@@ -14,7 +14,7 @@ import {
 import { elide, lineDiff, type DiffLine } from './line-diff.js'
 import { HIDDEN_TOKEN } from './masking.js'
 import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from './terminal.js'
-import { describeReuse } from './verdict.js'
+import { describeCure, describeVerdict } from './verdict.js'
 
 /** How much of the line diff to show: for one section, and in all. */
 export interface Room {
@@ -99,15 +99,21 @@ export function changeLines(report: ComparisonReport, style: Style, room: Room, 
   return lines
 }
 
-function shareLines(scope: ScopeComparison, { rules }: ComparisonReport, { colors, width }: Style): string[] {
-  const { shared, before } = scope.tokens
-  const words = `${formatPercent(shared, before)} shared; ${describeReuse(scope, rules)}`
-  const size = Math.max(12, Math.min(30, width - 4 - words.length))
-  const [first, ...rest] = wrap(words, width - size - 4)
-  const drawn = bar(before ? shared / before : 1, size)
+function verdictLines(
+  scope: ScopeComparison,
+  { rules }: ComparisonReport,
+  { colors, width }: Style,
+): string[] {
+  const [label, clause] = describeVerdict(scope, rules)
+  const tint = { hit: colors.green, miss: colors.red, possible: colors.yellow }[scope.reuse.verdict]
+  return wrap(`${label} ${clause}`, width, '  ').map(line => line.replace(label, colors.bold(tint(label))))
+}
+
+function shareLine({ tokens: { shared, before } }: ScopeComparison, { colors, width }: Style): string {
+  const drawn = bar(before ? shared / before : 1, Math.max(12, Math.min(30, width - 18)))
     .replace(/^[^░]*/, colors.green)
     .replace(/░+/, colors.dim)
-  return [`  ${drawn}  ${first}`, ...rest.map(line => ' '.repeat(size + 4) + line)]
+  return `  ${drawn}  ${formatPercent(shared, before)} shared`
 }
 
 export function breakPoint(
@@ -123,7 +129,8 @@ function breakLines(group: readonly ScopeComparison[], report: ComparisonReport,
   const [first] = group as [ScopeComparison]
   const { change, before, after } = first
   if (!before || !after) return [`  ${describeUnbroken(first)}`]
-  const lines: string[] = []
+  const cure = describeCure(first)
+  const lines = [...verdictLines(first, report, style), ...(cure ? wrap(`Cure: ${cure}`, width, '  ') : [])]
   if (change) {
     const [old, now] = report.masks.tokens(first).map(quoteToken) as [string, string]
     const headline = `  ${colors.bold(`Prefix cache breaks at ${breakPoint(first, report)}:`)}`
@@ -139,8 +146,9 @@ function breakLines(group: readonly ScopeComparison[], report: ComparisonReport,
     if (index > 0)
       lines.push(
         ...wrap(change ? `${names}, at ${breakPoint(alike[0]!, report)}:` : `${names}:`, width, '  '),
+        ...verdictLines(alike[0]!, report, style),
       )
-    lines.push(...shareLines(alike[0]!, report, style))
+    lines.push(shareLine(alike[0]!, style))
   })
   return lines
 }
@@ -179,16 +187,19 @@ export function prettyComparison(report: ComparisonReport, style: Style): string
       : named && same.length > 0
         ? `Unchanged: ${scopeList(same)}`
         : ''
+  // Past the break, little of what two requests differ in matters.
+  const areRequests = report.scopes.every(({ before, after }) => before?.request && after?.request)
+  const room = areRequests ? { section: 20, total: 40 } : { section: 200, total: 5000 }
   const lines = [
     colors.dim(versions),
     '',
-    ...changeLines(report, style, { section: 200, total: 5000 }, named),
     ...blocks.flatMap(({ scopes, lines }) => [
       ...(named ? wrap(scopes, width).map(colors.bold) : []),
       ...lines,
       '',
     ]),
-    ...(verdict ? wrap(verdict, width) : []),
+    ...(verdict ? [...wrap(verdict, width), ''] : []),
+    ...changeLines(report, style, room, named),
     ...assumptionLines(report, style),
   ]
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines
