@@ -3,7 +3,7 @@ import type { PartName, Segment } from '../evaluate/segment.js'
 import type { Lifetime } from '../program/options.js'
 import type { CacheRules, Marker } from '../providers/types.js'
 import type { Span } from '../syntax/source.js'
-import { markerCover, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
+import { cutBefore, markerCover, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'
 import type { Outcome } from './simulator.js'
 
 /** A section, a tool, a message block, or the text under one heading. */
@@ -99,18 +99,6 @@ function rowsOf(
   })
 }
 
-/** What the next turn sends again: all of a request, or a prompt up to the first text that changes every turn. */
-function nextTurn(rendered: Rendered, rules: CacheRules): Rendered {
-  if (rendered.request) return rendered
-  const parts = { ...rendered.parts, context: [] as readonly Segment[] }
-  let isCut = false
-  for (const part of rules.order) {
-    const end: number = isCut ? 0 : parts[part].findIndex(({ prefix }) => prefix === 'turn')
-    if ((isCut = end >= 0)) parts[part] = parts[part].slice(0, end)
-  }
-  return { ...rendered, parts }
-}
-
 /** The first request writes the cache, and the others read it. */
 function savingOf(outcomes: readonly Outcome[], rules: CacheRules): Saving {
   const { inputPrice } = rules
@@ -130,7 +118,9 @@ function savingOf(outcomes: readonly Outcome[], rules: CacheRules): Saving {
 /** Where a prompt's tokens go, and what caching would save. */
 export function breakDown(rendered: Rendered, gauge: Gauge, outline?: Outline): Breakdown {
   const { rules } = gauge
-  const outcomes = simulate([rendered, nextTurn(rendered, rules)], gauge)
+  // The next turn sends all of a request again, or a prompt up to the first text that changes every turn.
+  const next = rendered.request ? rendered : cutBefore(rendered, rules, ({ prefix }) => prefix === 'turn')
+  const outcomes = simulate([rendered, next], gauge)
   const cover = markerCover(rendered, outcomes[0]!)
   const rows = partOrder(rules).flatMap(part => rowsOf(rendered, part, gauge, cover, outline))
   const lifetimes = { never: 0, variant: 0, conversation: 0, turn: 0 }

@@ -4,6 +4,7 @@ import { sameJson } from '../providers/call.js'
 import { UNBOUNDED } from '../providers/framing.js'
 import type { Prefix } from '../providers/prefix.js'
 import type { CacheRules, CallPart } from '../providers/types.js'
+import type { Range, Ruler } from './measure.js'
 import type { Entry, PrefixNode, Visit } from './prefix-tree.js'
 
 /** Why a call reads no more than it does. */
@@ -18,13 +19,6 @@ export type Limit =
   | 'parameter'
   | 'no-cache'
 
-/** A count's best estimate, and its range. */
-export interface Range {
-  low: number
-  best: number
-  high: number
-}
-
 /** A call, laid over the prefixes of earlier ones. */
 export interface Match<Tag> {
   rules: CacheRules
@@ -34,8 +28,7 @@ export interface Match<Tag> {
   /** The nodes of its blocks, of which the first `sharedBlocks` were there before. */
   nodes: readonly PrefixNode<Tag>[]
   sharedBlocks: number
-  /** The tokens of its first `count` blocks. */
-  upTo(count: number): Range
+  ruler: Ruler
   /** The tokens in common, those of a block that is only partly the same included. */
   shared: Range
   /** The call that shares the most. */
@@ -95,7 +88,7 @@ function atMarkers<Tag>(match: Match<Tag>): Lookup<Tag> {
     for (let at = sharedBlocks - 1; at >= 0; at--) {
       const { entries, block } = nodes[at]!
       if (!entries) continue
-      const tokens = match.upTo(at + 1)[outlook]
+      const tokens = match.ruler.upTo(at + 1)[outlook]
       const entry = entries.find(each => !obstacle(match, each, block.part, outlook))
       if (tokens < minimum(match, outlook)) lost ??= { why: 'below-minimum' }
       else if (!entry) lost ??= obstacle(match, entries[0]!, block.part, outlook)
@@ -108,7 +101,7 @@ function atMarkers<Tag>(match: Match<Tag>): Lookup<Tag> {
       }
     }
     if (outlook !== 'best') continue
-    const isShort = prefix.writes.length > 0 && match.upTo(sharedBlocks).best < minimum(match, outlook)
+    const isShort = prefix.writes.length > 0 && match.ruler.upTo(sharedBlocks).best < minimum(match, outlook)
     const isWhole = (found.blocks ?? 0) === sharedBlocks
     Object.assign(found, lost ?? (isWhole ? {} : { why: isShort ? 'below-minimum' : 'no-marker' }))
   }
@@ -128,7 +121,7 @@ function atSteps<Tag>(match: Match<Tag>): Lookup<Tag> {
     if (lost) {
       let at = sharedBlocks - 1
       while (at >= 0 && blocked(nodes[at]!.last, at)) at--
-      tokens = match.upTo(at + 1)[outlook]
+      tokens = match.ruler.upTo(at + 1)[outlook]
     }
     // Steps that a provider does not promise are only what it has been seen to do.
     const step = outlook === 'high' && !behaviour.promised ? 1 : behaviour.step

@@ -1,6 +1,6 @@
 // Asks the simulator about rendered prompts, which is how diff, watch, explain and lint reach it.
 import { blockEnds, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
-import { textOf } from '../evaluate/segment.js'
+import { textOf, type Segment } from '../evaluate/segment.js'
 import { behaviourOf } from '../providers/behaviour.js'
 import { framingOf } from '../providers/framing.js'
 import { cacheRules, namedProvider } from '../providers/rules.js'
@@ -97,6 +97,28 @@ export function markerCover(rendered: Rendered, { blocks, ends }: Outcome): (end
   const { request } = rendered
   const own = new Map(request?.blocks.map((end, at) => [end, request.call.blocks[at]!.path]))
   return end => tokens.get((own.get(end) ?? [end.part, end.end]).join()) ?? 0
+}
+
+/** A prompt's tools and system text, up to the first segment that changes. */
+export function cutBefore(
+  rendered: Rendered,
+  rules: CacheRules,
+  changes: (segment: Segment) => boolean,
+): Rendered {
+  const parts = { ...rendered.parts, context: [] }
+  let isCut = false
+  for (const part of rules.order) {
+    const end: number = isCut ? 0 : parts[part].findIndex(changes)
+    if ((isCut = end >= 0)) parts[part] = parts[part].slice(0, end)
+  }
+  return { ...rendered, parts }
+}
+
+/** The tokens that the provider counts up to a request's last marker or, without one, before its messages. */
+export function prefixTokens(rendered: Rendered, gauge: Gauge): number {
+  const [{ blocks, ends }] = simulate([rendered], gauge) as [Outcome]
+  const marked = rendered.request ? blocks.findLastIndex(({ marker }) => marker) : -1
+  return ends[marked >= 0 ? marked : blocks.findLastIndex(({ part }) => part !== 'messages')] ?? 0
 }
 
 export function toReuse([first, second]: readonly Outcome[], rules: CacheRules): Reuse {

@@ -1,14 +1,14 @@
 import { behaviourOf } from '../providers/behaviour.js'
-import { blockText, sameJson } from '../providers/call.js'
-import { framingOf, weigh, type Framing } from '../providers/framing.js'
+import { sameJson } from '../providers/call.js'
+import { framingOf, weigh } from '../providers/framing.js'
 import { isReply } from '../providers/history.js'
 import { isServerResult, prefixOf } from '../providers/prefix.js'
 import type { CacheRules, Call, CallBlock } from '../providers/types.js'
-import { commonPrefix } from './first-change.js'
-import { lookUp, type Limit, type Lookup, type Match, type Range } from './lookup.js'
+import { lookUp, type Limit, type Lookup, type Match } from './lookup.js'
+import { likest, Ruler, sharedIds, type Encoded } from './measure.js'
 import { PrefixNode, shrink, type Visit } from './prefix-tree.js'
 
-export type { Limit }
+export type { Encoded, Limit }
 /** `possible` where the provider promises nothing, or the count is too near a limit to tell. */
 export type Verdict = 'hit' | 'miss' | 'possible'
 
@@ -17,12 +17,6 @@ export interface SimulatorOptions {
   count(text: string, rules: CacheRules): number
   /** About how many characters of prefixes to remember. Those used longest ago go first. */
   maxSize?: number
-}
-
-/** A request as its server tokenizes it. */
-export interface Encoded {
-  ids: ArrayLike<number>
-  exact: boolean
 }
 
 export interface Sending<Tag> {
@@ -75,44 +69,10 @@ function sizeOf(value: unknown): number {
   return size
 }
 
-/** Running totals of the nodes' weights. */
-function measure(
-  nodes: readonly PrefixNode<unknown>[],
-  framing: Framing,
-  forcesTool: boolean,
-): [number[], (count: number, more?: number) => Range] {
-  const ends: number[] = []
-  let [tokens, afterTools] = [0, 0]
-  for (const { block, weight } of nodes) {
-    if (block.part === 'tools') afterTools = framing.afterTools + (forcesTool ? framing.forced : 0)
-    else if (block.part === 'messages') {
-      tokens += afterTools
-      afterTools = 0
-    }
-    ends.push(Math.round((tokens += weight.tokens)))
-  }
-  const upTo = (count: number, extra = 0): Range => {
-    const best = Math.round((ends[count - 1] ?? 0) + extra)
-    if (best === 0) return { low: 0, best, high: 0 }
-    let [fewer, more] = [0, 0]
-    for (let at = 0; at < count; at++) {
-      fewer += nodes[at]!.weight.fewer
-      more += nodes[at]!.weight.more
-    }
-    const { under, over, slack } = framing
-    const low = Math.max(1, Math.floor((best - fewer) * (1 - under) - slack))
-    return { low, best, high: Math.ceil(best * (1 + over) + slack + more) }
-  }
-  return [ends, upTo]
-}
-
 /** Stores what the call's markers end, renews what it read, and gives the bill. */
-function settle<Tag>(
-  match: Match<Tag>,
-  found: Lookup<Tag>,
-  ends: readonly number[],
-): Pick<Outcome, 'written' | 'paid'> {
+function settle<Tag>(match: Match<Tag>, found: Lookup<Tag>): Pick<Outcome, 'written' | 'paid'> {
   const { rules, behaviour, prefix, nodes, visit } = match
+  const { ends } = match.ruler
   const total = ends.at(-1) ?? 0
   const read = Math.min(found.read.best, total)
   if (found.entry) found.entry.visit = visit
@@ -120,7 +80,9 @@ function settle<Tag>(
   for (const { at, ttl, minutes } of prefix.writes) {
     const node = nodes[at]!
     const others = node.entries?.filter(entry => !sameJson(entry.visit.settings, visit.settings)) ?? []
-    node.entries = [{ visit, minutes }, ...others].slice(0, MOST_ENTRIES)
+    // A read renews an entry for as long as it was written for.
+    const entry = found.blocks === at + 1 ? found.entry! : { visit, minutes }
+    node.entries = [entry, ...others].slice(0, MOST_ENTRIES)
     const end = Math.min(ends[at]!, behaviour.maxTokens ?? Infinity)
     if (end <= reached || end < (rules.minTokens ?? 0)) continue
     const price = rules.ttls[ttl ?? (Object.keys(rules.ttls)[0] as keyof CacheRules['ttls'])]?.writePrice
@@ -138,7 +100,7 @@ function settle<Tag>(
 export class Simulator<Tag = undefined> {
   readonly #options: SimulatorOptions
   readonly #roots = new Map<string, PrefixNode<Tag>>()
-  #encoded: { root: PrefixNode<Tag>; ids: ArrayLike<number>; exact: boolean } | undefined
+  #encoded: (Encoded & { root: PrefixNode<Tag> }) | undefined
   #serial = 0
   #size = 0
 
@@ -163,26 +125,26 @@ export class Simulator<Tag = undefined> {
       weigh(block, last, framing, count),
     )
     const fork = nodes[sharedBlocks - 1] ?? root
-    const [ends, upTo] = measure(nodes, framing, prefix.forcesTool)
+    const ruler = new Ruler(nodes, framing, prefix.forcesTool)
+    const { ends } = ruler
 
-    // Of the ways on from the last shared block, the one that starts most like this call's.
-    const next = blocks[sharedBlocks]
-    const text = next && others.length > 0 ? blockText(next) : ''
-    let [rival, length] = [fork.last.length > sharedBlocks ? others[0] : undefined, 0]
-    for (const other of text ? others : []) {
-      const isAlike = other.block.part === next!.part && other.block.role === next!.role
-      const common = isAlike ? commonPrefix(blockText(other.block), text) : 0
-      if (common > length && (rival || behaviour.stores === 'prefix')) [rival, length] = [other, common]
-    }
+    const next = nodes[sharedBlocks]
+    const wentOn = fork.last.length > sharedBlocks
+    const like = next && (wentOn || behaviour.stores === 'prefix') ? likest(next.block, others) : undefined
+    const rival = like?.node ?? (wentOn ? others[0] : undefined)
     const previous = isCold ? undefined : (rival ?? fork).last
-    const whole = nodes[sharedBlocks]?.weight.tokens ?? 0
-    const partly =
-      length &&
-      (typeof next!.value === 'string' || next!.part === 'tools'
-        ? Math.min(whole, framing.text * count(text.slice(0, length)))
-        : (whole * length) / text.length)
+    let partly = like?.share ? like.share * next!.weight.tokens : 0
+    // Only a cache that can stop inside a block is worth a second count.
+    if (
+      partly &&
+      behaviour.stores === 'prefix' &&
+      typeof next!.block.value === 'string' &&
+      next!.block.part !== 'tools'
+    )
+      partly =
+        framing.text * count(like!.common) + framing.message * Number(next!.opens || sharedBlocks === 0)
     // What the provider itself puts first is the same for all.
-    let shared = upTo(
+    let shared = ruler.upTo(
       sharedBlocks,
       isCold ? 0 : sharedBlocks === 0 ? Math.max(partly, framing.start) : partly,
     )
@@ -191,16 +153,16 @@ export class Simulator<Tag = undefined> {
     let replied = sharedBlocks
     if (previous?.length === sharedBlocks) while (blocks[replied] && isReply(blocks[replied]!)) replied++
     let known = sharedBlocks
-    if (behaviour.stores === 'prefix' && replied > sharedBlocks) shared.high = upTo(replied).high
+    if (behaviour.stores === 'prefix' && replied > sharedBlocks) shared.high = ruler.upTo(replied).high
     else if (behaviour.marksServerResults && previous?.marked) {
       known = Math.max(known, blocks.slice(0, replied).findLastIndex(isServerResult) + 1)
       if (known > sharedBlocks) nodes[known - 1]!.entries = [{ visit: previous, minutes: behaviour.minutes! }]
     }
     if (encoded && this.#encoded?.root === root) shared = sharedIds(this.#encoded, encoded)
-    else if (prefix.hidden === 'stored') shared = upTo(sharedBlocks, rules.minTokens)
+    else if (prefix.hidden === 'stored') shared = ruler.upTo(sharedBlocks, rules.minTokens)
     this.#encoded = encoded && { root, ...encoded }
 
-    const match = { rules, behaviour, prefix, visit, nodes, sharedBlocks: known, upTo, shared, previous }
+    const match = { rules, behaviour, prefix, visit, nodes, sharedBlocks: known, ruler, shared, previous }
     const found = lookUp(match)
     const { low, best, high } = found.read
     const change = rival && (prefix.stripped === sharedBlocks ? 'thinking' : 'text')
@@ -210,7 +172,7 @@ export class Simulator<Tag = undefined> {
       read: best,
       atLeast: low,
       atMost: high,
-      ...settle(match, found, ends),
+      ...settle(match, found),
       blocks,
       ends,
       sharedBlocks,
@@ -224,9 +186,15 @@ export class Simulator<Tag = undefined> {
     }
     root.last = visit
     for (const node of nodes) node.last = visit
-    const { maxSize = 64e6 } = this.#options
-    if (this.#size > maxSize) this.#size = shrink([...this.#roots.values()], maxSize * 0.75)
+    this.#forget()
     return outcome
+  }
+
+  #forget(): void {
+    const { maxSize = 64e6 } = this.#options
+    if (this.#size <= maxSize) return
+    this.#size = shrink([...this.#roots.values()], maxSize * 0.75)
+    for (const [key, root] of this.#roots) if (root.recent.length === 0) this.#roots.delete(key)
   }
 
   /** Follows the blocks down the tree, and adds the rest. `others` are the ways on that were there at the fork. */
@@ -255,13 +223,4 @@ export class Simulator<Tag = undefined> {
     }
     return { nodes, sharedBlocks, others }
   }
-}
-
-/** A server always evaluates a prompt's last token again. */
-function sharedIds(before: Encoded, after: Encoded): Range {
-  const most = Math.min(before.ids.length, after.ids.length - 1)
-  let best = 0
-  while (best < most && before.ids[best] === after.ids[best]) best++
-  const error = before.exact && after.exact ? 0 : Math.ceil(best * 0.05)
-  return { low: best - error, best, high: best + error }
 }

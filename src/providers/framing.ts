@@ -119,6 +119,8 @@ const PROVIDERS: Partial<Record<ProviderName, Framing>> = {
   xai: { ...PLAIN, start: 160, call: 40, tools: 0, slack: 400 },
   mistral: { ...PLAIN, schema: 1.5, tool: 0, call: 7, tools: 0 },
   zai: { ...PLAIN, schema: 1.15, tool: 18, call: 4 },
+  // Nothing is known of its template, so an estimate adds next to nothing.
+  unknown: { ...PLAIN, schema: 1, tools: 0, slack: 300 },
   bedrock: { ...PLAIN, call: 60, tools: 400, slack: 500 },
 }
 

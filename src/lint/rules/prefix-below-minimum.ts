@@ -1,26 +1,9 @@
-import { blockEnds, partOrder, type Rendered } from '../../evaluate/rendered.js'
-import type { Segment } from '../../evaluate/segment.js'
 import { isStable } from '../../program/options.js'
-import type { CacheRules } from '../../providers/types.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import type { Finding, Rule } from '../rule.js'
 
 /** Text this many times the minimum in length is over it for any tokenizer, which then need not load. */
 const LONGEST_TOKEN = 128
-
-/** Up to a captured request's last marker, or else up to the first text that changes. One list for each part. */
-function stablePrefix(rendered: Rendered, rules: CacheRules): (readonly Segment[])[] {
-  const marked = rendered.request && blockEnds(rendered, rules).findLast(({ marker }) => marker)
-  const prefix: (readonly Segment[])[] = []
-  for (const part of marked ? partOrder(rules) : rules.order) {
-    const segments = rendered.parts[part]
-    const changing = marked ? -1 : segments.findIndex(segment => !isStable(segment.prefix))
-    const end = part === marked?.part ? marked.end : changing
-    prefix.push(end < 0 ? segments : segments.slice(0, end))
-    if (end >= 0) break
-  }
-  return prefix
-}
 
 const checks: Rule['checks'] = ({ target, report }) => {
   const short: (Finding & { message: string; scope: string })[] = []
@@ -31,10 +14,13 @@ const checks: Rule['checks'] = ({ target, report }) => {
       const section = first?.definition
       if (!model || !minTokens || !first || broken || section?.lintIgnore.includes('prefix-below-minimum'))
         return
-      const prefix = stablePrefix(rendered, cost.rules)
-      if (prefix.flat().reduce((sum, { text }) => sum + text.length, 0) >= minTokens * LONGEST_TOKEN) return
-      let tokens = 0
-      for (const segments of prefix) tokens += await cost.count(segments)
+      const { cutBefore, prefixTokens } = await import('../../cache/reuse.js')
+      const stable = rendered.request
+        ? rendered
+        : cutBefore(rendered, cost.rules, ({ prefix }) => !isStable(prefix))
+      const length = stable.parts.system.reduce((sum, { text }) => sum + text.length, 0)
+      if (!rendered.request && length >= minTokens * LONGEST_TOKEN) return
+      const tokens = prefixTokens(stable, { rules: cost.rules, counter: await cost.counter })
       if (tokens >= minTokens) return
 
       const isSet = target.folder?.program.settings.model === model
