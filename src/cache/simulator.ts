@@ -100,7 +100,7 @@ function settle<Tag>(match: Match<Tag>, found: Lookup<Tag>): Pick<Outcome, 'writ
 export class Simulator<Tag = undefined> {
   readonly #options: SimulatorOptions
   readonly #roots = new Map<string, PrefixNode<Tag>>()
-  #encoded: (Encoded & { root: PrefixNode<Tag> }) | undefined
+  #last: { root: PrefixNode<Tag>; nodes: readonly PrefixNode<Tag>[]; encoded?: Encoded } | undefined
   #serial = 0
   #size = 0
 
@@ -158,9 +158,10 @@ export class Simulator<Tag = undefined> {
       known = Math.max(known, blocks.slice(0, replied).findLastIndex(isServerResult) + 1)
       if (known > sharedBlocks) nodes[known - 1]!.entries = [{ visit: previous, minutes: behaviour.minutes! }]
     }
-    if (encoded && this.#encoded?.root === root) shared = sharedIds(this.#encoded, encoded)
+    if (encoded && this.#last?.root === root && this.#last.encoded)
+      shared = sharedIds(this.#last.encoded, encoded)
     else if (prefix.hidden === 'stored') shared = ruler.upTo(sharedBlocks, rules.minTokens)
-    this.#encoded = encoded && { root, ...encoded }
+    this.#last = { root, nodes, encoded }
 
     const match = { rules, behaviour, prefix, visit, nodes, sharedBlocks: known, ruler, shared, previous }
     const found = lookUp(match)
@@ -215,8 +216,20 @@ export class Simulator<Tag = undefined> {
     const [sharedBlocks, others] = [nodes.length, node.recent]
     for (let at = sharedBlocks; at < blocks.length; at++) {
       const block = blocks[at]!
-      const size = NODE_SIZE + sizeOf(block.value)
-      const child = new PrefixNode(block, opens(at), weightOf(block, blocks[at - 1]), size, visit)
+      // Tools that follow a changed system text are new to the tree, but most often those of the last call.
+      const twin = block.part === 'tools' && this.#last?.root === root ? this.#last.nodes[at] : undefined
+      const isTwin =
+        twin &&
+        sameJson(twin.block.value, block.value) &&
+        this.#last!.nodes[at - 1]?.block.part === blocks[at - 1]?.part
+      const size = isTwin ? twin.size : NODE_SIZE + sizeOf(block.value)
+      const child = new PrefixNode(
+        block,
+        opens(at),
+        isTwin ? twin.weight : weightOf(block, blocks[at - 1]),
+        size,
+        visit,
+      )
       node.add(child)
       nodes.push((node = child))
       this.#size += size

@@ -85,7 +85,14 @@ function unmarked(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(unmarked)
   if (!isRecord(value)) return value
   const copy = without(value, MARKER_KEYS)
-  for (const key of ['content', 'output']) if (Array.isArray(copy[key])) copy[key] = unmarked(copy[key])
+  for (const key of ['content', 'output']) {
+    if (!Array.isArray(copy[key])) continue
+    const parts = unmarked(copy[key]) as unknown[]
+    // A result's string becomes a lone text part in order to take a marker.
+    const isLone =
+      parts.length === 1 && isRecord(parts[0]) && /^(type,text|text,type)$/.test(`${Object.keys(parts[0])}`)
+    copy[key] = isLone ? field(parts[0], 'text') : parts
+  }
   return copy
 }
 

@@ -109,7 +109,13 @@ export class BlockReader {
     for (const name in message) {
       if (message[name] != null && !ENVELOPE_KEYS.has(name)) rest = { ...rest, [name]: message[name] }
     }
-    if (rest) this.#add(rest, path)
+    if (rest) {
+      // The id of a tool's result comes before its text, so a marker on that text ends the message.
+      const text = this.#role === 'tool' ? this.blocks.at(-1) : undefined
+      this.#add(rest, path)
+      if (text?.marker && text.index === this.#index)
+        [this.blocks.at(-1)!.marker, text.marker] = [text.marker, undefined]
+    }
     if (this.messagesTakeMarkers) this.#mark(markerOn(message))
   }
 

@@ -109,6 +109,46 @@ describe('diff', () => {
     expect(report.pretty).toContain('only adds turns')
   })
 
+  const turns = (...texts) =>
+    texts.map((content, index) => ({ role: index % 2 ? 'assistant' : 'user', content }))
+  const said = more => [...turns('a'), { role: 'assistant', content: 'b', ...more }]
+  const blocks = (...texts) => texts.map(text => ({ type: 'text', text }))
+  it.each([
+    ['sliding-window', turns('a', 'b', 'c', 'd', 'e'), turns('c', 'd', 'e', 'f', 'g'), 'oldest 2 messages'],
+    [
+      'section-added',
+      turns(blocks('a'), 'b'),
+      turns(blocks('a', 'x'), 'b'),
+      '1 block inserted at messages[0]',
+    ],
+    ['field-dropped', said({ reasoning: 'r', name: 'n' }), said({ name: 'n' }), 'messages[1].reasoning was'],
+    ['field-dropped', said({ name: 'n', reasoning: 'r' }), said({ name: 'n' }), 'messages[1].reasoning was'],
+    [
+      'field-dropped',
+      [...said({ reasoning: 'r' }), ...turns('c')],
+      [...said(), ...turns('c')],
+      '[1].reasoning',
+    ],
+  ])('leads with the verdict and the cure for %s', (cause, before, after, words) => {
+    const { firstChange, pretty } = diff(request({ messages: after }), request({ messages: before }))
+    expect(firstChange.cause).toBe(cause)
+    expect(pretty).toMatch(/^.*\n\n {2}Partial hit: .*\n {2}Cure: /)
+    expect(pretty).toContain(words)
+  })
+
+  it("takes a log's line, and one more deferred tool as no break", () => {
+    const line = more => ({
+      url: 'https://example.com/v1',
+      request: request(more),
+      usage: { input_tokens: 1 },
+    })
+    const deferred = { ...tool('refund', {}), defer_loading: true }
+    expect(diff(line({ tools: [deferred, ...tools] }), line())).toMatchObject({
+      firstChange: null,
+      cache: { verdict: 'hit' },
+    })
+  })
+
   it('hides a credential in a request', () => {
     const key = letter => withText(`Key ghp_${`${letter}1B2c3D4e`.repeat(4)}`)
     const { pretty } = diff(request(key('a')), request(key('b')))

@@ -82,7 +82,7 @@ describe('the first change', () => {
     expect(diff(dir, 'a', 'b').firstChange.part).toBe('system')
     expect(diff(dir, 'a', 'b', '--provider', 'anthropic')).toMatchObject({
       firstChange: { part: 'tools' },
-      tokens: { tokenizer: 'o200k', exact: false },
+      tokens: { tokenizer: 'claude', exact: false },
     })
   })
 

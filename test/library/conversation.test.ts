@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { Conversation, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { readRequest } from '../../src/providers/captured.js'
 
+const unmarked = (key, value) => (key === 'cache_control' ? undefined : value)
 const tool = name => ({ name, parameters: { type: 'object' } })
 
 function start(settings = {}) {
@@ -38,7 +39,7 @@ describe('a conversation', () => {
           messages.push({ role: 'user', content: step.context })
         }
         const read = readRequest(toRequest(step.assembly, format, { model, messages }))
-        const prefix = [...read.tools, ...read.system, ...read.messages].map(entry => JSON.stringify(entry))
+        const prefix = read.call.blocks.map(({ role, value }) => JSON.stringify([role, value], unmarked))
         if (index === 25) before.length = read.tools.length + read.system.length
         expect(prefix.slice(0, before.length)).toEqual(before)
         expect(read.messages.map(block => block.text)).toEqual(messages.map(message => message.content))

@@ -17,7 +17,7 @@ describe('cache rules', () => {
   test('count the stranded tokens, and call the figure an estimate only when it is one', () => {
     expect(lint(stranded).diagnostics[0].message).toMatch(/: 400 tokens\. /)
     expect(lint(stranded, '--provider', 'anthropic').diagnostics[0].message).toMatch(
-      /400 tokens \(an estimate: o200k/,
+      /402 tokens \(an estimate: claude/,
     )
     const settings = { variables: { user: { changes: 'conversation', example: 'Ada' } } }
     const { diagnostics } = lint({ 'dsh-prompt.json': settings, 'a.md': `{{user}} ${words(300)}` })
@@ -50,7 +50,7 @@ describe('cache rules', () => {
       'c.md': words(2000),
     })
     expect(diagnostics).toMatchObject([{ code: 'prefix-below-minimum', file: 'prompts/dsh-prompt.json' }])
-    expect(diagnostics[0].message).toMatch(/is 20 tokens.*1,024.*"x"/)
+    expect(diagnostics[0].message).toMatch(/is 25 tokens.*1,024.*"x"/)
   })
 
   test('tell clocks and ids from settled facts', () => {

@@ -39,6 +39,15 @@ describe('cache rules', () => {
     ['models/gemini-3.1-flash', 'gemini', 4096, false],
     ['deepseek-chat', 'deepseek', undefined, false],
     ['deepseek-flash', 'deepseek', undefined, false],
+    ['claude-3-7-sonnet-20250219', 'anthropic', 1024, true],
+    ['vertex_ai/claude-sonnet-4-5@20250929', 'anthropic', 1024, true],
+    ['openrouter/anthropic/claude-opus-4.7', 'anthropic', 2048, true],
+    ['bedrock/converse/us.anthropic.claude-opus-4-7', 'bedrock', 4096, true],
+    ['vertex_ai/gemini-2.5-pro', 'gemini', 2048, false],
+    ['azure/gpt-4o', 'openai', 1024, false],
+    ['openrouter/x-ai/grok-4', 'xai', undefined, false],
+    ['z-ai/glm-4.7', 'zai', undefined, false],
+    ['mistral-large-latest', 'mistral', undefined, false],
   ])('follow from the model %s alone', (model, provider, minTokens, markers) => {
     expect(cacheRules({ model })).toMatchObject({ provider, minTokens, markers, modelKnown: true })
   })
@@ -60,6 +69,8 @@ describe('cache rules', () => {
   it.each([
     ['gpt-6.1-sol', 0.05],
     ['gpt-5-mini', 0.1],
+    ['gpt-5.5-pro', 1],
+    ['claude-fable-5-1', 0.025],
     ['gpt-4.1-nano', 0.25],
     ['o3-2025-04-16', 0.25],
     ['gpt-4o-mini', 0.5],
@@ -135,6 +146,11 @@ describe('one folder built for several providers', () => {
 
   it("keeps all its settings for the folder's own provider", () => {
     expect(formatOptions('anthropic', settings)).toEqual({ provider: 'anthropic', ...settings })
+  })
+
+  it("writes a gateway's model in the Chat format under its maker's rules, and an unknown one under none", () => {
+    expect(formatOptions('openai-chat', settings)).toEqual({ provider: 'anthropic', ...settings })
+    expect(formatOptions('openai-chat', settings, { model: 'my-model' }).provider).toBe('unknown')
   })
 
   it('takes along only a ttl that the other provider accepts', () => {
