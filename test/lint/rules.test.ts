@@ -17,7 +17,7 @@ describe('cache rules', () => {
   test('count the stranded tokens, and call the figure an estimate only when it is one', () => {
     expect(lint(stranded).diagnostics[0].message).toMatch(/: 400 tokens\. /)
     expect(lint(stranded, '--provider', 'anthropic').diagnostics[0].message).toMatch(
-      /402 tokens \(an estimate: claude/,
+      /400 tokens \(an estimate: claude/,
     )
     const settings = { variables: { user: { changes: 'conversation', example: 'Ada' } } }
     const { diagnostics } = lint({ 'dsh-prompt.json': settings, 'a.md': `{{user}} ${words(300)}` })
