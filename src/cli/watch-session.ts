@@ -1,0 +1,193 @@
+import { resolve } from 'node:path'
+import { comparePrefix } from '../cache/comparison.js'
+import { SECTION_EXTENSION } from '../host/listing.js'
+import { displayPath } from '../host/reader.js'
+import type { OutputFile } from '../host/write-files.js'
+import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import { cacheRules } from '../providers/rules.js'
+import { scopesJson, type ComparisonReport } from '../report/comparison.js'
+import { plainDiagnostics } from '../report/diagnostics.js'
+import { toJson } from '../report/json.js'
+import { assumptionLines, scopeList } from '../report/pretty-comparison.js'
+import { driftLines, prettySave, saveHeading, type Save } from '../report/pretty-watch.js'
+import { finish, visible, wrap } from '../report/terminal.js'
+import { diagnosticsOf, hasErrors, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
+import { Workspace, type InputReader, type Update } from '../workspace/workspace.js'
+import { deliver } from './deliver.js'
+import type { InputFlags, OutputFlags } from './flags.js'
+import { print, printDiagnostics, styleOf } from './io.js'
+import { buildOutputs, writesFiles } from './outputs.js'
+import { withProgress } from './progress.js'
+import { isPath } from './revision.js'
+import { unusedValues } from './unused-values.js'
+import {
+  checkScope,
+  compareVersions,
+  loadVersion,
+  pairScopes,
+  yardstickFor,
+  type Version,
+} from './versions.js'
+
+export interface WatchFlags extends InputFlags, OutputFlags {
+  against?: string
+  json?: boolean
+}
+
+interface Build {
+  version: Version
+  problems: Diagnostic[]
+  /** Against the last good build. */
+  report: ComparisonReport
+  isFirstGood: boolean
+}
+
+/** What one watch has reported, and the version that drift is measured from. */
+export class Session {
+  readonly workspace = new Workspace<Build>((reader, last) =>
+    withProgress(() => this.#build(reader, last?.version)),
+  )
+  #origin: Version | undefined
+  #notes = ''
+  #warnings = ''
+  #isBroken = false
+  readonly #findings = new Set<string>()
+
+  constructor(
+    private readonly path: string,
+    private readonly flags: WatchFlags,
+    private readonly against: Version | undefined,
+  ) {
+    this.#origin = against
+  }
+
+  get #last(): Version | undefined {
+    return this.workspace.current?.version
+  }
+
+  /** Builds, writes the output files and compares. After an error, the last good build and its files stay. */
+  async #build(reader: InputReader, last: Version | undefined): Promise<Build> {
+    const { path, flags } = this
+    const problems: Diagnostic[] = []
+    try {
+      const version = await loadVersion(path, flags, problems, { target: reader, values: reader })
+      checkScope(flags.scope, [version], problems)
+      const { target } = version
+      const tokenizer = target && cacheRules(target.options).tokenizer
+      if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer)) reader.track(resolve(tokenizer))
+      const toFiles = writesFiles(flags)
+      const outputs =
+        target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
+      if (!target || hasErrors(problems)) throw new PromptError([])
+
+      const report = await compareVersions(last ?? version, version)
+      // A revision is read from git's objects, so only a path adds inputs.
+      const other = flags.against && isPath(flags.against) ? this.against?.target : undefined
+      deliver(outputs as OutputFile[], other ? [target, other] : [target], flags, problems)
+      problems.push(...unusedValues(flags, [target]))
+      this.#origin ??= version
+      return { version, problems, report: { ...report, before: 'before this save' }, isFirstGood: !last }
+    } catch (thrown) {
+      throw new PromptError([...problems, ...diagnosticsOf(thrown)])
+    }
+  }
+
+  async #driftLines(report: ComparisonReport): Promise<string[]> {
+    const [origin, last] = [this.#origin!, this.#last!]
+    const yardstick = await yardstickFor(origin, last)
+    const pairs = (await pairScopes(origin, last)).filter(({ before, after }) => before && after)
+    const scopes = pairs.map(pair => ({ scope: pair.scope, ...comparePrefix(pair, yardstick) }))
+    return driftLines({ label: this.against?.label ?? 'the watch began', scopes }, report, styleOf('stdout'))
+  }
+
+  /** Notes and warnings are given when they first apply, not on every save. */
+  #newNotes(report: ComparisonReport): string[] {
+    const lines = assumptionLines(report, styleOf('stdout'))
+    return this.#notes === (this.#notes = lines.join()) ? [] : lines
+  }
+
+  async #warn(problems: readonly Diagnostic[]): Promise<void> {
+    if (this.#warnings !== (this.#warnings = JSON.stringify(problems)))
+      await printDiagnostics(problems, this.flags.reporter, this.path)
+  }
+
+  /**
+   * One report shows what an edit costs once; a rule tells when it will cost that on every request. A section's
+   * findings come with each of its saves. Any other file can bear on them all, and brings those not yet shown.
+   */
+  async #lint({ files: saved }: Save): Promise<void> {
+    const { lintTarget } = await import('../lint/lint.js')
+    const { scope, reporter } = this.flags
+    const paths = saved.map(({ path }) => path)
+    const files = paths.every(path => SECTION_EXTENSION.test(path)) ? new Set(paths) : undefined
+    const { diagnostics } = await lintTarget(this.#last!.target!, { scope, broken: false, files })
+    const keyOf = ({ code, file, line }: Diagnostic): string => [code, file, line].join()
+    const due = diagnostics.filter(each => (files ? files.has(each.file!) : !this.#findings.has(keyOf(each))))
+    if (!files) this.#findings.clear()
+    for (const each of files ? due : diagnostics) this.#findings.add(keyOf(each))
+    await printDiagnostics(due, reporter, this.path)
+  }
+
+  async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
+    this.#isBroken = true
+    if (this.flags.json)
+      return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(problems) }, 0))
+    await print('stdout', finish(heading))
+    await printDiagnostics(problems, this.flags.reporter, this.path)
+    await print(
+      'stdout',
+      finish([this.#last ? '  Keeping the last good build.' : '  Waiting for a build that works.']),
+    )
+  }
+
+  async reportStart(first: Update<Build>): Promise<void> {
+    const report = first.ok ? first.result.report : undefined
+    const { width } = styleOf('stdout')
+    const scopes =
+      report && report.scopes.length > 1 ? ` (${scopeList(report.scopes.map(({ scope }) => scope))})` : ''
+    const lines = wrap(`Watching ${visible(this.path)}${scopes}. Ctrl-C stops.`, width)
+    if (report && this.against) lines.push(...(await this.#driftLines(report)))
+    await print(
+      'stdout',
+      this.flags.json
+        ? toJson({ event: 'ready' }, 0)
+        : finish([...lines, ...(report ? this.#newNotes(report) : [])]),
+    )
+    await (first.ok ? this.#warn(first.result.problems) : this.#reportError(diagnosticsOf(first.error), []))
+  }
+
+  async onSave(update: Update<Build>): Promise<void> {
+    const files = update.changes.filter(({ state }) => state !== 'entries')
+    const save: Save = {
+      time: new Date(),
+      mends: this.#isBroken,
+      files: files.map(({ path, state }) => ({ path: displayPath(path), isGone: state === 'missing' })),
+    }
+    const style = styleOf('stdout')
+    if (!update.ok)
+      return this.#reportError(diagnosticsOf(update.error), ['', ...saveHeading(save, '', style)])
+    const { problems, report: built, isFirstGood } = update.result
+    this.#isBroken = false
+
+    const nothing: Version = { label: '', scopes: new Map() }
+    const report = isFirstGood ? await compareVersions(nothing, this.#last!) : built
+    const changed = report.scopes.some(scope => scope.changed)
+    if (this.flags.json) {
+      await print(
+        'stdout',
+        toJson(changed ? { event: 'change', scopes: scopesJson(report) } : { event: 'unchanged' }, 0),
+      )
+    } else if (isFirstGood) {
+      await print(
+        'stdout',
+        finish(['', ...saveHeading(save, '', style), '  It builds now.', ...this.#newNotes(report)]),
+      )
+    } else {
+      const lines = [...prettySave(save, report, style), ...(changed ? await this.#driftLines(report) : [])]
+      await print('stdout', finish(['', ...lines, ...this.#newNotes(report)]))
+    }
+    await this.#warn(problems)
+    if (!this.flags.json) await this.#lint(save)
+    ;(await yardstickFor(this.#last!, this.#last!)).counter.sweep()
+  }
+}
