@@ -1,19 +1,8 @@
-import {
-  accessSync,
-  constants,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-  type Stats,
-} from 'node:fs'
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { fail } from '../syntax/diagnostic.js'
 import { displayPath, pathError } from './reader.js'
-import { deferSignals, inherit, realLocation, refuseGitFolder, temporaryBeside } from './write-files.js'
+import { deferSignals, realLocation, refuseGitFolder, temporaryBeside } from './write-files.js'
 
 type Files = ReadonlyMap<string, string>
 
@@ -27,10 +16,8 @@ function refuse(path: string, state: string): never {
   )
 }
 
-/** The hidden names in a folder, which may hold nothing else. */
-function checkEmpty(real: string): string[] {
-  const names = readdirSync(real)
-  return names.some(name => name[0] !== '.') ? refuse(real, 'is not empty') : names
+function checkEmpty(real: string): void {
+  if (readdirSync(real).some(name => name[0] !== '.')) refuse(real, 'is not empty')
 }
 
 /** Writes the files to the new folder `stage`, for `publish` to move into place. */
@@ -45,19 +32,14 @@ function withStaged(stage: string, files: Files, publish: () => void): void {
 }
 
 /** One rename makes the whole folder appear. */
-function writeBeside(real: string, files: Files, existing: Stats | undefined): void {
+function writeBeside(real: string, files: Files): void {
   mkdirSync(dirname(real), { recursive: true })
   const stage = temporaryBeside(real)
-  withStaged(stage, files, () => {
-    if (existing) {
-      inherit(stage, existing)
-      rmdirSync(real)
-    }
-    renameSync(stage, real)
-  })
+  withStaged(stage, files, () => renameSync(stage, real))
 }
 
 function writeInside(real: string, files: Files): void {
+  checkEmpty(real)
   const stage = join(real, STAGE_INSIDE)
   try {
     withStaged(stage, files, () => {
@@ -70,16 +52,6 @@ function writeInside(real: string, files: Files): void {
   }
 }
 
-/** Not a folder that a shell stands in, a mount point, or one whose parent is locked. */
-function canBeSwapped(real: string, { dev }: Stats): boolean {
-  try {
-    accessSync(dirname(real), constants.W_OK)
-  } catch {
-    return false
-  }
-  return real !== realLocation(resolve()) && dev === statSync(dirname(real)).dev
-}
-
 /** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
 export function writeNewFolder(path: string, files: Files): void {
   refuseGitFolder(resolve(path))
@@ -88,8 +60,8 @@ export function writeNewFolder(path: string, files: Files): void {
     const real = realLocation(resolve(path))
     const existing = statSync(real, { throwIfNoEntry: false })
     if (existing && !existing.isDirectory()) refuse(real, 'is a file')
-    if (existing && (checkEmpty(real).length > 0 || !canBeSwapped(real, existing))) writeInside(real, files)
-    else writeBeside(real, files, existing)
+    if (existing) writeInside(real, files)
+    else writeBeside(real, files)
   } catch (cause) {
     throw pathError('write', resolve(path), cause)
   }

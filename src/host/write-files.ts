@@ -62,7 +62,7 @@ export function temporaryBeside(real: string): string {
 }
 
 /** Gives a replacement the mode of the original and, where this process may, its owner. */
-export function inherit(path: string, { mode, uid, gid }: Stats): void {
+function inherit(path: string, { mode, uid, gid }: Stats): void {
   if (process.getuid?.() === 0) chownSync(path, uid, gid)
   chmodSync(path, mode)
 }
