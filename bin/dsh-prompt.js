@@ -6,7 +6,9 @@ const { Script } = require('node:vm')
 
 const filename = join(__dirname, '../dist/cli.cjs')
 const source = readFileSync(filename)
-const cache = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : Buffer.alloc(0)
+// All of a cache is decoded before anything runs, so `build` has one without the other commands' code.
+const cacheFile = `${filename}${process.argv[2] === 'build' ? '.build' : ''}.cache`
+const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : Buffer.alloc(0)
 
 // V8 refuses bytecode from another version or other flags, but of the source it checks only the length.
 // So the cache opens with the source that it was made from.
@@ -14,5 +16,5 @@ const isCurrent = source.equals(cache.subarray(0, source.length))
 const cachedData = isCurrent ? cache.subarray(source.length) : undefined
 const script = new Script(source.toString(), { filename, cachedData })
 
-module.exports = { filename, source, script }
+module.exports = { cacheFile, source, script }
 script.runInThisContext()(require, filename)

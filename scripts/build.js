@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { build } from 'esbuild'
 import { writeCodeCache } from './code-cache.js'
-import { lazyModules } from './lazy-modules.js'
 import { writeNotices } from './notices.js'
 import { writePriceData } from './price-data.js'
 import { writeRuleIndex } from './rule-index.js'
@@ -16,19 +15,6 @@ const validator = await writeSettingsSchema()
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const entries = { index: 'src/index.ts', harness: 'src/harness/index.ts' }
 
-// V8 11 gives an object literal that opens with a spread a new hidden class every time. js-yaml's parser state is
-// one, and each access to it then takes the slow path. A property before the spread avoids that, and is overwritten.
-const steadyYamlState = {
-  name: 'js-yaml with one shape of state',
-  setup: bundler =>
-    bundler.onLoad({ filter: /js-yaml\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(
-        /(?<=const state = \{\s+)(?=\.\.\.DEFAULT_PARSER_OPTIONS)/,
-        'filename: "",',
-      ),
-    })),
-}
-
 const common = {
   bundle: true,
   platform: 'node',
@@ -36,7 +22,6 @@ const common = {
   mainFields: ['module', 'main'],
   external: ['@deepseek-ai/*'],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
-  plugins: [steadyYamlState, lazyModules],
   metafile: true,
   logLevel: 'warning',
 }
@@ -54,12 +39,11 @@ const library = await build({
   banner: { js: 'const require = id => process.getBuiltinModule(id);' },
 })
 
-// Names stay, for stack traces.
+// Every run reads the bundle twice over, so its size counts.
 const commonJs = {
   ...common,
   format: 'cjs',
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   lineLimit: 200,
   legalComments: 'none',
 }
@@ -97,7 +81,7 @@ const cli = await build({
   define: { ...common.define, 'import.meta.url': '__filename' },
   banner: { js: '(function (require, __filename) {' },
   footer: { js: '})' },
-  plugins: [...common.plugins, keptApart, vocabulariesFromDisk],
+  plugins: [keptApart, vocabulariesFromDisk],
 })
 await writeTokenData()
 writePriceData()

@@ -9,12 +9,13 @@ const SELF = fileURLToPath(import.meta.url)
 /** V8 compiles a function when it is first called, so these runs decide what the cache holds. */
 const RUNS = [
   ['build', 'prompts'],
+  ['lint', 'prompts'],
   ['diff', 'prompts', '--before-scope', 'reviewer'],
   ['explain', 'prompts'],
 ]
 
 export function writeCodeCache() {
-  rmSync('dist/cli.cjs.cache', { force: true })
+  for (const name of ['cache', 'build.cache']) rmSync(`dist/cli.cjs.${name}`, { force: true })
   // V8 takes the cache only under the flags that made it, and users run with none.
   const env = { ...process.env, NODE_OPTIONS: undefined }
   // The example folder is there to be edited, so a run may well fail. It then adds less.
@@ -23,10 +24,10 @@ export function writeCodeCache() {
 
 // One of those runs: it starts from the cache so far, and adds what it compiled.
 if (process.argv[1] === SELF) {
-  const { filename, source, script } = createRequire(SELF)('../bin/dsh-prompt.js')
+  const { cacheFile, source, script } = createRequire(SELF)('../bin/dsh-prompt.js')
   process.on('exit', () => {
-    const temporary = `${filename}.${process.pid}`
+    const temporary = `${cacheFile}.${process.pid}`
     writeFileSync(temporary, Buffer.concat([source, script.createCachedData()]))
-    renameSync(temporary, `${filename}.cache`)
+    renameSync(temporary, cacheFile)
   })
 }

@@ -1,19 +1,14 @@
+// Colours and problems. A `build` that has none to report never loads this.
 import picocolors from 'picocolors'
 import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
 import type { Style } from '../report/terminal.js'
 import { hostingOf } from './hosting.js'
-import { endProgress } from './progress.js'
-import { write, type Stream } from './streams.js'
+import { print, type Stream } from './streams.js'
+
+export { print }
 
 const USAGE_CODES = ['usage', 'unreadable-path', 'unwritable-path', 'unknown-revision']
-
-/** Resolves once the text is written. */
-export function print(stream: Stream, text: string): Promise<void> {
-  if (text === '') return Promise.resolve()
-  endProgress()
-  return write(stream, text)
-}
 
 export function styleOf(stream: Stream): Style {
   const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = process.env

@@ -1,6 +1,5 @@
 import { diagnosticsOf, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Reporter } from '../report/reporters.js'
-import { exitStatus, printDiagnostics } from './io.js'
 import { withProgress } from './progress.js'
 
 /**
@@ -18,6 +17,8 @@ export async function run(
   } catch (thrown) {
     problems = problems.concat(diagnosticsOf(thrown))
   }
+  if (problems.length === 0) return
+  const { exitStatus, printDiagnostics } = await import('./io.js')
   process.exitCode = Math.max(exitStatus(problems), Number(process.exitCode ?? 0))
   await printDiagnostics(problems, reporter, target)
 }

@@ -1,4 +1,5 @@
-import stringWidth from 'string-width'
+import stringWidth from 'fast-string-width'
+import { wrapAnsi } from 'fast-wrap-ansi'
 
 export type Colors = Record<
   'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta' | 'inverse',
@@ -34,15 +35,12 @@ export function finish(lines: readonly string[]): string {
   return lines.map(line => `${inert(line).trimEnd()}\n`).join('')
 }
 
-// eslint-disable-next-line no-control-regex
-const COLOUR = /\x1b\[\d+m/g
-/** Anything but ASCII and the reports' own symbols. Only these need string-width, which is slow to load. */
+/** Anything but ASCII and the reports' own symbols. Only these need the library, whose patterns are slow to compile. */
 const WIDE_OR_ODD = /[^ -~·×–…→─█-▏░]/
 
 /** Columns on screen, colours aside. */
 export function widthOf(text: string): number {
-  const plain = text.replace(COLOUR, '')
-  return WIDE_OR_ODD.test(plain) ? stringWidth(text) : plain.length
+  return WIDE_OR_ODD.test(text) ? stringWidth(text) : text.length
 }
 
 /** The start of plain text, or with `keep: 'end'` its end, in at most `width` columns. */
@@ -66,15 +64,8 @@ export function pad(text: string, width: number, side: 'left' | 'right' = 'right
 
 /** Breaks a sentence between words. A word that is too long for a line stays whole, so that a path can be copied. */
 export function wrap(text: string, width: number, indent: string = ''): string[] {
-  const lines: string[] = []
-  let line = ''
-  for (const word of text.split(' ')) {
-    if (line && widthOf(`${indent}${line} ${word}`) > width) {
-      lines.push(indent + line)
-      line = word
-    } else line = line ? `${line} ${word}` : word
-  }
-  return [...lines, indent + line]
+  const lines = widthOf(indent + text) <= width ? [text] : wrapAnsi(text, width - widthOf(indent)).split('\n')
+  return lines.map(line => indent + line)
 }
 
 /** A bar in eighths of a column. `rest` fills what is left. */

@@ -1,15 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { BIN, ENV, project } from '../helpers.js'
 
 const ERASE = '\r\x1b[K'
 
-/** A build that is stuck in a synchronous read of a pipe until `release`. util-linux's `script` gives it a terminal. */
-function stuckBuild(redirect = '', TERM = 'xterm') {
+/** The screen after a build that waits over a second for a pipe. util-linux's `script` gives it a terminal. */
+async function stuckBuild(redirect = '', TERM = 'xterm') {
   const cwd = project({ 'prompts/a.md': 'Hello {{name}}.' })
   execFileSync('mkfifo', ['value'], { cwd })
   const line = `"$NODE" "$BIN" build --var-file name=value ${redirect}`
@@ -18,24 +18,21 @@ function stuckBuild(redirect = '', TERM = 'xterm') {
   onTestFinished(() => void child.kill())
   let screen = ''
   child.stdout.on('data', text => (screen += text))
-  const release = async () => {
-    writeFileSync(join(cwd, 'value'), 'you')
-    await once(child, 'close')
-    return screen
-  }
-  return { screen: () => screen, release }
+  // Opening the pipe waits for the build to open it too.
+  const pipe = await open(join(cwd, 'value'), 'w')
+  await sleep(1100)
+  await pipe.write('you')
+  await Promise.all([pipe.close(), once(child, 'close')])
+  return screen
 }
 
-describe.runIf(process.platform === 'linux')('progress', () => {
-  it('shows on a terminal during synchronous work, and is erased before the output', async () => {
-    const { screen, release } = stuckBuild()
-    await vi.waitFor(() => expect(screen()).toMatch(/Working \(\d+s\)/), 10_000)
-    expect((await release()).split(ERASE).at(-1)).toBe('Hello you.\r\n')
-  })
-
-  it('stays out of a piped stderr and a dumb terminal', async () => {
-    const builds = [stuckBuild('2>&1 | cat'), stuckBuild('', 'dumb')]
-    await sleep(1600)
-    for (const { release } of builds) expect(await release()).toBe('Hello you.\r\n')
-  })
-})
+it.runIf(process.platform === 'linux')(
+  'shows a status after a second, only on a terminal, and erases it before the output',
+  async () => {
+    const builds = [stuckBuild(), stuckBuild('2>&1 | cat'), stuckBuild('', 'dumb')]
+    const [terminal, ...others] = await Promise.all(builds)
+    expect(terminal).toMatch(/Reading file 1 of 1 \(\d+s\)/)
+    expect(terminal.split(ERASE).at(-1)).toBe('Hello you.\r\n')
+    expect(others).toEqual(['Hello you.\r\n', 'Hello you.\r\n'])
+  },
+)

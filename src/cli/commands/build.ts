@@ -2,8 +2,8 @@ import type { OutputFile } from '../../host/write-files.js'
 import { fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
-import { print } from '../io.js'
 import { buildOutputs, checkOutputFlags, writesFiles } from '../outputs.js'
+import { print } from '../streams.js'
 import { unusedValues } from '../unused-values.js'
 
 export interface BuildFlags extends InputFlags, OutputFlags {
