@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { basename, dirname, extname, join, sep } from 'node:path'
+import { basename, dirname, extname, sep } from 'node:path'
 import { repositoryOf } from './boundary.js'
 import { filesAt } from './git-history.js'
 import { SECTION_EXTENSION, SETTINGS_FILE } from './listing.js'

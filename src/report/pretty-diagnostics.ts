@@ -23,10 +23,13 @@ function frameLines({ frame, line, severity }: Diagnostic, { colors, width }: St
   ]
 }
 
-/** A line for each related place, and one for the fix. Not yet escaped. */
-export function notesOf({ related = [], fix }: Diagnostic): string[] {
-  const notes = related.map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`)
-  return fix === undefined ? notes : [...notes, fix === '' ? 'Fix: delete it.' : `Fix: ${fix}`]
+/** A line for each related place and for the fix, unless the message gives it. Not yet escaped. */
+export function notesOf({ message: said, related = [], fix }: Diagnostic): string[] {
+  const notes = related
+    .filter(({ file, line }) => !said.includes(`${file}:${line}`))
+    .map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`)
+  if (fix === undefined || said.includes('Did you mean')) return notes
+  return [...notes, fix === '' ? 'Fix: delete it.' : `Fix: ${fix}`]
 }
 
 /** Each problem with its place, a code frame and its message, and then a count. */
