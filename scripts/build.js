@@ -57,7 +57,10 @@ const APART = {
 }
 const apart = await build({
   ...commonJs,
-  entryPoints: Object.entries(APART).map(([name, out]) => ({ in: name, out })),
+  entryPoints: [
+    ...Object.entries(APART).map(([name, out]) => ({ in: name, out })),
+    { in: 'src/cli/jinja-process.ts', out: 'jinja' },
+  ],
   outdir: 'dist/chunks',
   outExtension: { '.js': '.cjs' },
   // A default import of a CommonJS file is its whole `exports`.

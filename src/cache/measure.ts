@@ -68,9 +68,9 @@ export function likest<Tag>(
   return { node, common: text.slice(0, length), share: length && length / text.length }
 }
 
-/** A server always evaluates a prompt's last token again. */
-export function sharedIds(before: Encoded, after: Encoded): Range {
-  const most = Math.min(before.ids.length, after.ids.length - 1)
+/** A server always evaluates a request's last token again. That of an open prompt is still to come. */
+export function sharedIds(before: Encoded, after: Encoded, isOpen?: boolean): Range {
+  const most = Math.min(before.ids.length, after.ids.length - (isOpen ? 0 : 1))
   let best = 0
   while (best < most && before.ids[best] === after.ids[best]) best++
   const error = before.exact && after.exact ? 0 : Math.ceil(best * 0.05)

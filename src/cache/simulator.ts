@@ -159,7 +159,7 @@ export class Simulator<Tag = undefined> {
       if (known > sharedBlocks) nodes[known - 1]!.entries = [{ visit: previous, minutes: behaviour.minutes! }]
     }
     if (encoded && this.#last?.root === root && this.#last.encoded)
-      shared = sharedIds(this.#last.encoded, encoded)
+      shared = sharedIds(this.#last.encoded, encoded, call.open)
     else if (prefix.hidden === 'stored') shared = ruler.upTo(sharedBlocks, rules.minTokens)
     this.#last = { root, nodes, encoded }
 

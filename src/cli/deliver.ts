@@ -13,6 +13,7 @@ import {
   type OutputFile,
 } from '../host/write-files.js'
 import { attempt, error, fail, note, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { modelFiles } from '../tokens/model-files.js'
 import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
 import { valueFiles } from './inputs.js'
@@ -28,7 +29,7 @@ export interface DeliveryFlags extends InputFlags {
 /** Tells whether the run reads a path, or would once a file is there. */
 function inputTest(targets: readonly Target[], flags: InputFlags): (path: string) => boolean {
   const named = [...targets.map(({ path }) => path), ...valueFiles(flags)]
-  if (flags.tokenizer) named.push(flags.tokenizer)
+  named.push(...modelFiles(flags))
   if (flags.vars?.includes('-')) named.push('/dev/stdin')
   const inputs = new Set(named.map(path => realLocation(resolve(path))))
   return path => {

@@ -24,6 +24,7 @@ export interface InputFlags {
   provider?: ProviderName
   model?: string
   tokenizer?: string
+  chatTemplate?: string
   literal?: boolean
   maxTokens?: number
 }
@@ -88,6 +89,7 @@ export function addInputFlags(command: Command, scopeDefault: string): Command {
     .addOption(new Option('--provider <name>', 'whose cache rules apply').choices(PROVIDERS))
     .option('--model <id>', 'picks the cache minimum, prices and markers', notEmpty)
     .option('--tokenizer <name>', 'deepseek, o200k, cl100k, claude or a tokenizer.json', notEmpty)
+    .option('--chat-template <file>', "a local server's Jinja template", notEmpty)
     .option('--max-tokens <n>', 'the budget for system prompt and tools', wholeNumber(1))
     .optionsGroup('Options:')
 }

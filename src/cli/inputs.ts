@@ -7,6 +7,7 @@ import { diagnosticsOf, fail, note, warning, type Diagnostic } from '../syntax/d
 import { VARIABLE_NAME_RULE } from '../syntax/expression.js'
 import { JsonFile } from '../syntax/json-file.js'
 import { LIMITS } from '../syntax/limits.js'
+import { isOwnServer } from '../providers/rules.js'
 import { suggest } from '../syntax/suggest.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
 import { openTarget, type Target } from '../workspace/target.js'
@@ -103,13 +104,16 @@ export async function openInput(
     }
   }
   note(problems, found)
-  const { provider, model, tokenizer, maxTokens, literal } = flags
+  const { provider, model, tokenizer, chatTemplate, maxTokens, literal } = flags
   if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer) && !disk.resolve(resolve(tokenizer)))
     fail(
       'usage',
       `--tokenizer names no file, and no built-in one. ${suggest(tokenizer, BUILT_IN_TOKENIZERS)}`,
     )
-  const overrides = { provider, model, tokenizer, maxTokens }
+  if (chatTemplate && !disk.resolve(resolve(chatTemplate))) fail('usage', '--chat-template names no file.')
+  if (chatTemplate && provider && !isOwnServer(provider))
+    fail('usage', `--chat-template is for a server of your own, which ${provider} is not.`)
+  const overrides = { provider, model, tokenizer, chatTemplate, maxTokens }
   return openTarget(
     path,
     { reader: countingReads(readers.target), literal, overrides, variables, incomplete },

@@ -3,14 +3,13 @@ import type { Rendered } from '../evaluate/rendered.js'
 import type { VariableDeclaration } from '../program/declaration.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
-import { cacheRules } from '../providers/rules.js'
 import type { ComparisonReport } from '../report/comparison.js'
 import { Masks } from '../report/masking.js'
 import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
-import { loadCounter } from '../tokens/load.js'
 import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
+import { gaugeFor } from './gauge.js'
 import { openInput, type Readers } from './inputs.js'
 import { setStatus } from './progress.js'
 
@@ -93,8 +92,9 @@ export async function pairScopes(earlier: Version, after: Version): Promise<Pair
 /** Both versions are measured by the later one's rules and tokenizer, unless only the earlier names any. */
 export async function yardstickFor(before: Version, after: Version): Promise<Yardstick> {
   const [old, now] = [before.target, after.target!]
-  const names = ({ options }: Target): boolean => !!(options.provider ?? options.model ?? options.tokenizer)
-  const rules = cacheRules(
+  const names = ({ options }: Target): boolean =>
+    !!(options.provider ?? options.model ?? options.tokenizer ?? options.chatTemplate)
+  const gauge = await gaugeFor(
     (old && !names(now) && !now.folder?.program.places[placeKey([])] && old.kind !== now.kind ? old : now)
       .options,
   )
@@ -104,7 +104,7 @@ export async function yardstickFor(before: Version, after: Version): Promise<Yar
       : kind === 'section'
         ? `section ${definitionsOf(folder!.program)[0]?.name}`
         : kind
-  return { rules, counter: await loadCounter(rules.tokenizer), byText: !!old && family(old) !== family(now) }
+  return { ...gauge, byText: !!old && family(old) !== family(now) }
 }
 
 export async function compareVersions(before: Version, after: Version): Promise<ComparisonReport> {

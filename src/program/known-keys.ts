@@ -13,6 +13,7 @@ export const PROVIDER_KEYS: Keys<ProviderOptions> = {
   provider: true,
   model: true,
   tokenizer: true,
+  chatTemplate: true,
   cache: true,
 }
 export const BUDGET_KEYS: Keys<Budget> = { maxTokens: true, maxBytes: true }

@@ -17,14 +17,14 @@ export function withOverrides(
 ): Program {
   const budget = defined({ maxTokens, maxBytes })
   checkBudget(budget)
-  const { provider, model, tokenizer, cache } = overrideProvider(program.settings, chosen)
+  const { provider, model, tokenizer, chatTemplate, cache } = overrideProvider(program.settings, chosen)
   // A budget that was overridden has no place in the file.
   const places = Object.entries(program.places).filter(
     ([key]) => !Object.keys(budget).some(name => key.endsWith(name)),
   )
   return {
     ...program,
-    settings: { ...program.settings, provider, model, tokenizer, cache, ...budget },
+    settings: { ...program.settings, provider, model, tokenizer, chatTemplate, cache, ...budget },
     scopes: program.scopes.map(scope => ({ ...scope, options: { ...scope.options, ...budget } })),
     overrides,
     places: Object.fromEntries(places),

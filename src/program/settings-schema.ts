@@ -65,6 +65,7 @@ const SETTINGS = object('Settings of a dsh-prompt folder.', {
   tokenizer: word(
     'deepseek, o200k, cl100k, claude, or the path of a tokenizer.json from this folder. Default: by provider.',
   ),
+  chatTemplate: word("The path of a local server's chat template. Default: the one beside a tokenizer.json."),
   cache: object("Overrides for the provider's cache rules.", {
     ttl: choice('How long the tools and the first block stay cached.', ['5m', '30m', '1h', '12h']),
     markers: { description: 'Whether requests carry cache markers.', type: 'boolean' },

@@ -38,5 +38,7 @@ export interface ProviderOptions {
   model?: string
   /** `deepseek`, `o200k`, `cl100k`, `claude`, or the path of a Hugging Face `tokenizer.json`. */
   tokenizer?: string
+  /** The path of a local server's chat template. Default: the one beside a `tokenizer.json`. */
+  chatTemplate?: string
   cache?: CacheOptions
 }

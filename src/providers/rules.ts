@@ -86,6 +86,15 @@ export function namedProvider({ provider, model }: ProviderOptions): ProviderNam
   return provider ?? providerOfModel(model)
 }
 
+/** Whether the provider is a server that one runs oneself, with a chat template. */
+export function isOwnServer(provider: ProviderName | undefined): boolean {
+  return provider === 'llama.cpp' || provider === 'vllm'
+}
+
+export function onOwnServer(options: ProviderOptions): ProviderOptions {
+  return isOwnServer(namedProvider(options)) ? options : { ...options, provider: 'llama.cpp' }
+}
+
 /** The rules of the options' provider and model, with their overrides applied. */
 export function cacheRules(options: ProviderOptions): CacheRules {
   const { model, cache = {} } = options
@@ -141,6 +150,8 @@ export function overrideProvider(settings: ProviderOptions, chosen: ProviderOpti
     provider,
     model: chosen.model ?? model,
     tokenizer: chosen.tokenizer ?? tokenizer,
+    chatTemplate:
+      chosen.chatTemplate ?? (provider === home || isOwnServer(provider) ? settings.chatTemplate : undefined),
     cache: { ...cache, ...defined(chosen.cache ?? {}) },
   })
 }

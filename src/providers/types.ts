@@ -60,6 +60,8 @@ export interface CacheRules extends ToolSupport {
   /** The chosen tokenizer or else the model's default, and whether it is the model's own, not a stand-in. */
   tokenizer: string
   tokenizerExact: boolean
+  /** The template that prompts were rendered with, and what has kept their figures from being exact. */
+  chatTemplate?: { file: string; doubts: ReadonlySet<string> }
 }
 
 export type Ttl = NonNullable<CacheOptions['ttl']>

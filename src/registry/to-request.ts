@@ -21,7 +21,10 @@ import { attempt, error, fail, throwIfErrors, warning, type Diagnostic } from '.
 import type { PromptAssembly } from './types.js'
 
 /** `provider`, `model` and `cache` default to the settings of the registry that made the assembly. */
-export interface RequestOptions<Message = unknown> extends Omit<ProviderOptions, 'tokenizer'> {
+export interface RequestOptions<Message = unknown> extends Omit<
+  ProviderOptions,
+  'tokenizer' | 'chatTemplate'
+> {
   /** The history, in the format's own shape. Neither the list nor its messages are changed. */
   messages?: readonly Message[]
   /** How many markers you will add afterwards, such as a request-level `cache_control`. The history is then yours to mark. */

@@ -33,6 +33,11 @@ export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quo
   const { text: scale } = framingOf(rules)
   if (scale > 1.2)
     notes.push(`This model counts about ${scale.toFixed(1)} times as many, and so do the cache figures.`)
+  const template = rules.chatTemplate
+  if (template?.doubts.size)
+    notes.push(
+      `Reuse under the chat template in ${quote(template.file)} is an estimate: ${[...template.doubts].map(quote).join('; ')}.`,
+    )
   if (provider === 'unknown')
     notes.push(
       `Nothing identifies the cache of ${model ? quote(model) : 'this model'}. Name it with --provider, such as vllm or llama.cpp.`,

@@ -13,7 +13,21 @@ export interface Tokenizer {
   /** The UTF-8 offset in the stretch at which each of its tokens starts. */
   startsOf(stretch: Stretch): number[]
   bytesOf(id: number): Uint8Array
+  /** As `Counter.serverIds`, where the special tokens are known. */
+  serverIds?(text: string, opening: Opening): ServerIds
   sweep?(): void
+}
+
+/** A model's BOS token, and whether a server puts it first. Undefined leaves that to the tokenizer. */
+export interface Opening {
+  bos?: string
+  addsBos?: boolean
+}
+
+export interface ServerIds {
+  ids: ArrayLike<number>
+  /** The tokenizer is of the kind on which a server was seen to give the same ids. */
+  faithful: boolean
 }
 
 /** A report asks several questions about the same few texts. */
@@ -89,6 +103,12 @@ export class Counter implements TokenCounter {
       right.skip(shared)
       index += shared
     }
+  }
+
+  /** The ids of a whole prompt, in which a special token's spelling is that token. */
+  serverIds(text: string, opening: Opening): ServerIds {
+    const own = this.tokenizer.serverIds?.(text, opening)
+    return own ?? { ids: this.stretchesOf([text]).flatMap(({ ids }) => [...ids]), faithful: false }
   }
 
   sweep(): void {

@@ -3,7 +3,6 @@ import { readFileSync, statSync } from 'node:fs'
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
 import { fail } from '../syntax/diagnostic.js'
 import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
-import type { TokenCounter } from './token-counter.js'
 import { Counter, type Stretch, type Tokenizer } from './counter.js'
 
 const MAX_MIB = 64
@@ -12,18 +11,23 @@ const SEARCH_REACH = 64
 
 /** The parts of a `tokenizer.json` that are read here. */
 interface TokenizerFile {
-  added_tokens?: { special?: boolean }[]
+  added_tokens?: { id: number; content: string; special?: boolean; lstrip?: boolean; rstrip?: boolean }[]
+  normalizer?: { type?: string; normalizers?: unknown[] } | null
+  post_processor?: unknown
   pre_tokenizer?: unknown
   decoder?: unknown
   model: { continuing_subword_prefix?: string | null; end_of_word_suffix?: string | null }
 }
 
-let latest: { bytes: Buffer; counter: TokenCounter } | undefined
+let latest: { bytes: Buffer; counter: Counter } | undefined
+
+const readsBytes = (file: TokenizerFile): boolean =>
+  JSON.stringify([file.pre_tokenizer, file.decoder]).includes('"type":"ByteLevel"')
 
 /** Turns a vocabulary entry into the bytes that it stands for. */
 function spellingOf(file: TokenizerFile): (token: string) => Buffer {
   const byteOf: Record<string, number> = new ByteLevelDecoder({ type: 'ByteLevel' }).byte_decoder
-  const isByteLevel = JSON.stringify([file.pre_tokenizer, file.decoder]).includes('"type":"ByteLevel"')
+  const isByteLevel = readsBytes(file)
   const { continuing_subword_prefix: prefix, end_of_word_suffix: suffix } = file.model
   return token => {
     if (prefix && token.startsWith(prefix)) token = token.slice(prefix.length)
@@ -49,6 +53,28 @@ function align({ text, ids }: Stretch, bytesOf: (id: number) => Buffer): number[
   })
 }
 
+/** A server cuts the text at its special tokens, and encodes what lies between. It runs no normalizer. */
+function serverIdsOf(file: TokenizerFile, encode: (text: string) => Uint32Array): Tokenizer['serverIds'] {
+  return (text, { bos, addsBos }) => {
+    const { added_tokens: added = [], normalizer } = file
+    const opensWithSpecial = JSON.stringify(file.post_processor ?? null).includes('"single":[{"SpecialToken"')
+    const whole = bos && (addsBos ?? opensWithSpecial) && !text.startsWith(bos) ? bos + text : text
+    const present = added.filter(({ content }) => content && whole.includes(content))
+    const idOf = new Map(present.map(({ content, id }) => [content, id]))
+    const spellings = [...idOf.keys()].sort((a, b) => b.length - a.length)
+    const escaped = spellings.map(spelling => spelling.replace(/[^\w\s]/g, '\\$&'))
+    const parts = idOf.size > 0 ? whole.split(new RegExp(`(${escaped.join('|')})`)) : [whole]
+    const isUnchanged =
+      !normalizer ||
+      normalizer.normalizers?.length === 0 ||
+      (normalizer.type === 'NFC' && text === text.normalize())
+    return {
+      ids: parts.flatMap(part => idOf.get(part) ?? (part ? [...encode(part)] : [])),
+      faithful: readsBytes(file) && isUnchanged && !present.some(({ lstrip, rstrip }) => lstrip || rstrip),
+    }
+  }
+}
+
 function tokenizerOf(file: TokenizerFile, path: string): Tokenizer {
   // Without its special tokens, their spellings are plain text; without a post-processor, it adds none.
   const added_tokens = (file.added_tokens ?? []).filter(token => !token.special)
@@ -71,6 +97,7 @@ function tokenizerOf(file: TokenizerFile, path: string): Tokenizer {
     },
     startsOf: stretch => align(stretch, bytesOf),
     bytesOf: id => new Uint8Array(bytesOf(id)),
+    serverIds: serverIdsOf(file, encode),
   }
 }
 
@@ -102,7 +129,7 @@ function parse(bytes: Buffer, path: string): Tokenizer {
 }
 
 /** Reads the file on every call, and parses it again unless it is the latest one, byte for byte. */
-export function fileCounter(path: string): TokenCounter {
+export function fileCounter(path: string): Counter {
   const bytes = read(path)
   if (latest?.counter.name !== path || !latest.bytes.equals(bytes))
     latest = { bytes, counter: new Counter(path, parse(bytes, path)) }

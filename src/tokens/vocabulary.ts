@@ -4,7 +4,6 @@ import { Encoder } from './encoder.js'
 import { Incremental } from './incremental.js'
 import { RankTable } from './rank-table.js'
 import { Splitter, type SplitRules } from './splitter.js'
-import type { TokenCounter } from './token-counter.js'
 
 /** What scripts/token-data.js derives for a built-in tokenizer. */
 export interface Vocabulary {
@@ -32,6 +31,6 @@ export function tokenizerOver({ rules, ranks: table }: Vocabulary): Tokenizer {
   }
 }
 
-export function counterOver(name: string, vocabulary: Vocabulary): TokenCounter {
+export function counterOver(name: string, vocabulary: Vocabulary): Counter {
   return new Counter(name, tokenizerOver(vocabulary))
 }

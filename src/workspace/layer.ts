@@ -1,4 +1,4 @@
-import { resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
 import {
   isPartialPath,
   listFolder,
@@ -22,7 +22,7 @@ import { readSettings, type Settings } from '../program/settings.js'
 import { readUnit } from '../program/unit.js'
 import type { Variable } from '../program/variable.js'
 import { readJsonVariables } from '../program/vars-file.js'
-import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
+import { modelFiles } from '../tokens/model-files.js'
 import { attempt, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
 import { partialName } from '../syntax/template.js'
@@ -39,11 +39,19 @@ export interface LoadedLayer extends Layer, Omit<Folder, 'program' | 'layers'> {
   readonly partialPaths: ReadonlyMap<string, string>
 }
 
-/** A tokenizer path in the settings leads from the folder, and may not leave the project. */
-function placeTokenizer({ tokenizer, locate }: Settings, { boundary, real }: Root): string | undefined {
-  if (tokenizer === undefined || BUILT_IN_TOKENIZERS.includes(tokenizer)) return tokenizer
-  const path = resolve(real, tokenizer)
-  boundary(disk.resolve(path)?.path ?? path, 'This tokenizer path', locate!('tokenizer')!)
+/** A tokenizer or template path in the settings leads from the folder. No file that it brings in may leave the project. */
+function placeModelFile(
+  key: 'tokenizer' | 'chatTemplate',
+  settings: Settings,
+  { boundary, real }: Root,
+): string | undefined {
+  const given = settings[key]
+  if (modelFiles({ [key]: given }).length === 0) return given
+  const path = resolve(real, given!)
+  for (const file of modelFiles({ [key]: path })) {
+    const subject = file === path ? `This ${key} path` : `The ${basename(file)} beside this tokenizer`
+    boundary(disk.resolve(file)?.path ?? file, subject, settings.locate!(key)!)
+  }
   return path
 }
 
@@ -111,7 +119,8 @@ export function loadLayer(path: string, reader: Reader, problems: Diagnostic[]):
   const read = (lone ? undefined : files.parseTop(SETTINGS_FILE, readSettings)) ?? {}
   const { locate, ignore = [], scopeVariables, ...settings } = read
   delete settings.extends
-  settings.tokenizer = attempt(found, () => placeTokenizer(read, root))
+  for (const key of ['tokenizer', 'chatTemplate'] as const)
+    settings[key] = attempt(found, () => placeModelFile(key, read, root))
   const bases = basesOf(read, root, found)
   const listing = lone
     ? { files: [lone], skipped: [], directories: new Map() }
@@ -147,6 +156,8 @@ export function loadLayer(path: string, reader: Reader, problems: Diagnostic[]):
     lacksTools:
       incomplete || listing.files.some(({ role }, index) => !(units[index]?.whole ?? role === 'section')),
     reads: real =>
-      files.realPaths.has(real) || real === settings.tokenizer || wouldList(real, root, ignore, listing),
+      files.realPaths.has(real) ||
+      modelFiles(settings).includes(real) ||
+      wouldList(real, root, ignore, listing),
   }
 }

@@ -2,13 +2,12 @@ import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
 import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
 import { withPrices } from '../../providers/prices.js'
-import { cacheRules } from '../../providers/rules.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
 import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
-import { loadCounter } from '../../tokens/load.js'
 import type { InputFlags } from '../flags.js'
+import { gaugeFor } from '../gauge.js'
 import { openInput } from '../inputs.js'
 import { print, styleOf } from '../io.js'
 import { unusedValues } from '../unused-values.js'
@@ -34,8 +33,8 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   if (hasErrors(problems)) return
   problems.push(...unusedValues(flags, [target]))
 
-  const rules = withPrices(cacheRules(target.options))
-  const counter = await loadCounter(rules.tokenizer)
+  const gauge = await gaugeFor(target.options)
+  const [rules, counter] = [withPrices(gauge.rules), gauge.counter]
   const shared: Explanation['shared'] = []
   for (const scope of target.scopes.filter(name => name !== rendered.scope)) {
     const broken: Diagnostic[] = []
@@ -56,7 +55,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   }))
   const omissions = target.folder ? [...omissionsOf(rendered), ...skipped] : []
   const explanation = {
-    ...breakDown(rendered, { rules, counter }, outline),
+    ...breakDown(rendered, { ...gauge, rules }, outline),
     path: target.path,
     rendered,
     rules,
