@@ -74,6 +74,7 @@ export function compileRequest(json: JsonFile, request: CapturedRequest, chosen:
     request: {
       format,
       call,
+      locate: path => json.keySpan([...request.root, ...path]),
       model: model && { name: model.name, at: json.span(model.path), path: formatPath(model.path) },
       blocks: [...ends('tools', tools), ...ends('system', system), ...ends('messages', messages)],
       rest: new Map(rest.map(({ path, value }) => [formatPath(path), JSON.stringify(value)])),

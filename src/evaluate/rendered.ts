@@ -2,6 +2,7 @@ import type { Locate } from '../program/options.js'
 import type { ProviderOptions } from '../providers/options.js'
 import type { ToolSchema } from '../providers/tool.js'
 import type { CacheRules, Call, Marker, RequestFormat } from '../providers/types.js'
+import type { JsonPath } from '../syntax/json.js'
 import type { Span } from '../syntax/source.js'
 import { toBlocks, toolMarker } from './blocks.js'
 import type { Draft } from './draft.js'
@@ -30,6 +31,8 @@ export interface Rendered {
   readonly request?: {
     format: RequestFormat
     call: Call
+    /** The place of a field of the body. */
+    locate(path: JsonPath): Span
     model?: { name: string; at: Span; path: string }
     blocks: readonly BlockEnd[]
     /** The JSON of all that is in none of the parts, and the digits of each number that they round, by path. */

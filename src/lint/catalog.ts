@@ -8,6 +8,8 @@ import { rule as invalidToolName } from './rules/invalid-tool-name.js'
 import { rule as invisibleCharacter } from './rules/invisible-character.js'
 import { rule as looksVolatile } from './rules/looks-volatile.js'
 import { rule as prefixBelowMinimum } from './rules/prefix-below-minimum.js'
+import { rule as rejectedRequest } from './rules/rejected-request.js'
+import { rule as rejectedSchema } from './rules/rejected-schema.js'
 import { rule as secretInPrompt } from './rules/secret-in-prompt.js'
 import { rule as turnValueInSystem } from './rules/turn-value-in-system.js'
 import { rule as unclosedReference } from './rules/unclosed-reference.js'
@@ -24,6 +26,8 @@ export const RULES: Record<RuleName, Rule> = {
   'invisible-character': invisibleCharacter,
   'looks-volatile': looksVolatile,
   'prefix-below-minimum': prefixBelowMinimum,
+  'rejected-request': rejectedRequest,
+  'rejected-schema': rejectedSchema,
   'secret-in-prompt': secretInPrompt,
   'turn-value-in-system': turnValueInSystem,
   'unclosed-reference': unclosedReference,

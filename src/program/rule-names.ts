@@ -7,6 +7,8 @@ export const RULE_NAMES = [
   'invisible-character',
   'looks-volatile',
   'prefix-below-minimum',
+  'rejected-request',
+  'rejected-schema',
   'secret-in-prompt',
   'turn-value-in-system',
   'unclosed-reference',

@@ -73,7 +73,7 @@ export function readCall(body: unknown, origin: CallOrigin = {}): Call | undefin
   const marker = markerOn(body)
   const last = marker && blocks.findLast(({ value }) => takesMarker(value))
   if (last) last.marker = marker
-  return { format, provider, model, host, body, blocks }
+  return { format, provider, model, host, body, blocks, relayed: !!address && !server && !host }
 }
 
 function without(value: Body, keys: readonly string[]): Body {

@@ -61,6 +61,9 @@ function printsDifferently(value: unknown): boolean {
   return hasIndexKey || Object.values(value).some(printsDifferently)
 }
 
+/** The server knows gpt-oss by this, and writes its messages in a way of their own. */
+const HARMONY = '<|channel|>'
+
 function messageOf(message: Body, source: string, render: Render): Body {
   const { role, content, reasoning_content, name, tool_call_id } = message
   const calls = list(message.tool_calls).map(call => {
@@ -68,14 +71,48 @@ function messageOf(message: Body, source: string, render: Render): Body {
     const callee = field(field(call, 'function'), 'name')
     return toolCall(callee, takesObjects(render) ? parsed(values) : values, field(call, 'id'))
   })
+  const isHarmony = source.includes(HARMONY)
+  const thinking = (isHarmony && reasoning_content) || undefined
+  const text = Array.isArray(content) ? content.map(part => field(part, 'text')).join('\n') : (content ?? '')
   return defined({
-    role: role === 'developer' && !source.includes('<|channel|>') ? 'system' : role,
-    content: Array.isArray(content) ? content.map(part => field(part, 'text')).join('\n') : (content ?? ''),
+    role: role === 'developer' && !isHarmony ? 'system' : role,
+    content: thinking && calls.length > 0 ? undefined : text,
+    thinking,
     reasoning_content: reasoning_content || undefined,
     name: name || undefined,
     tool_call_id: tool_call_id || undefined,
     tool_calls: unlessEmpty(calls),
   })
+}
+
+/** For a template with no system role, the server puts that text before the next message. */
+function withoutSystem([first, next, ...rest]: readonly Body[]): Body[] | undefined {
+  if (first?.role !== 'system' || !next) return undefined
+  return [{ ...next, content: `${first.content}\n${next.content}` }, ...rest]
+}
+
+/** Where the server was seen to differ from the rules here, for at least one template. */
+function doubtsOf(body: Body, source: string, variables: Body): string[] {
+  const messages = list(body.messages)
+  const some = (key: string): boolean => messages.some(message => field(message, key))
+  const doubts = {
+    'the server continues a last message from the assistant': field(messages.at(-1), 'role') === 'assistant',
+    'a message is a list of parts': messages.some(message => Array.isArray(field(message, 'content'))),
+    'a tool or a call holds a fraction or a numeric key': printsDifferently(variables),
+    'the request has a field that the server acts on':
+      REWRITING_FIELDS.some(key => body[key] != null) || body.tool_choice === 'none',
+    'the server may turn thinking off':
+      source.includes('enable_thinking') &&
+      !/reasoning_content|think>|channel/.test(source) &&
+      field(body.chat_template_kwargs, 'enable_thinking') === undefined,
+    'the server rewrites reasoning for this template':
+      some('reasoning_content') && source.includes('[SYSTEM_PROMPT]') && source.includes('[ARGS]'),
+    'the server rewrites tool results for this template':
+      some('tool_calls') &&
+      source.includes('<|tool_call>call:') &&
+      !source.includes('OpenAI Chat Completions:'),
+  }
+  return Object.entries(doubts).flatMap(([doubt, applies]) => (applies ? doubt : []))
 }
 
 /** `source` is the template's text, and `renderWith` adds the model's special tokens. */
@@ -90,18 +127,21 @@ export function serverPrompt(body: Body, source: string, renderWith: Render): Se
   }
   const render: Render = variables => renderWith({ ...standard, ...variables, ...kwargs })
 
-  const given = list(body.messages).filter(isRecord)
-  const messages = given.map(message => messageOf(message, source, render))
+  const messages = list(body.messages)
+    .filter(isRecord)
+    .map(message => messageOf(message, source, render))
   const tools = unlessEmpty(list(body.tools).map(toolOf))
+  const doubts = doubtsOf(body, source, { messages, tools })
   const text = render({ messages, tools })
-  const parts = given.flatMap(({ content }) => list(content))
-  const doubts = {
-    'the server continues a last message from the assistant': given.at(-1)?.role === 'assistant',
-    'a message holds more than text': parts.some(part => field(part, 'type') !== 'text'),
-    'a tool or a call holds a fraction or a numeric key': printsDifferently([tools, messages]),
-    'the request has a field that the server acts on': REWRITING_FIELDS.some(key => body[key] != null),
+  if (text !== undefined) return { text, doubts }
+  // The server's Jinja loops over a missing list, where ours throws.
+  const merged = withoutSystem(messages)
+  const second =
+    (tools ? undefined : render({ messages, tools: [] })) ?? (merged && render({ messages: merged, tools }))
+  return {
+    text: second,
+    doubts: [...doubts, 'it fails on the request as it is, and was given a simpler one'],
   }
-  return { text, doubts: Object.entries(doubts).flatMap(([doubt, applies]) => (applies ? doubt : [])) }
 }
 
 /** A call's body, if it is in the one format that `serverPrompt` reads. */

@@ -139,6 +139,8 @@ export interface Call {
   body: Record<string, unknown>
   /** Tools, system text, then messages. */
   blocks: CallBlock[]
+  /** It went to an address that is no provider's own, such as a gateway's. */
+  relayed?: boolean
   /** It is only a prompt, which some conversation will follow. */
   open?: boolean
 }

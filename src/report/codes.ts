@@ -19,6 +19,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'invalid-block': 'A block tag is malformed or out of place.',
   'invalid-build':
     'A saved build is damaged, or of a newer format. A warning, if only its `sections` do not fit its text.',
+  'invalid-chat-template': 'The file that is named as a chat template holds none that can be read.',
   'invalid-condition': 'A `when` or `unless` is not a variable name or a map of names to values.',
   'invalid-encoding': 'A file is not UTF-8 text.',
   'invalid-frontmatter': 'The frontmatter is malformed, names a language, or has a mistyped key or value.',
