@@ -3,8 +3,6 @@ import { comparePrefix } from '../cache/comparison.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { displayPath } from '../host/reader.js'
 import type { OutputFile } from '../host/write-files.js'
-import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
-import { cacheRules } from '../providers/rules.js'
 import { scopesJson, type ComparisonReport } from '../report/comparison.js'
 import { plainDiagnostics } from '../report/diagnostics.js'
 import { toJson } from '../report/json.js'
@@ -12,6 +10,7 @@ import { assumptionLines, scopeList } from '../report/pretty-comparison.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../report/pretty-watch.js'
 import { finish, visible, wrap } from '../report/terminal.js'
 import { diagnosticsOf, hasErrors, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
+import { modelFiles } from '../tokens/model-files.js'
 import { Workspace, type InputReader, type Update } from '../workspace/workspace.js'
 import { deliver } from './deliver.js'
 import type { InputFlags, OutputFlags } from './flags.js'
@@ -73,8 +72,7 @@ export class Session {
       const version = await loadVersion(path, flags, problems, { target: reader, values: reader })
       checkScope(flags.scope, [version], problems)
       const { target } = version
-      const tokenizer = target && cacheRules(target.options).tokenizer
-      if (tokenizer && !BUILT_IN_TOKENIZERS.includes(tokenizer)) reader.track(resolve(tokenizer))
+      for (const file of modelFiles(target?.options ?? {})) reader.track(resolve(file))
       const toFiles = writesFiles(flags)
       const outputs =
         target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
