@@ -1,6 +1,6 @@
 // Asks the simulator about rendered prompts, which is how diff, watch, explain and lint reach it.
 import { blockEnds, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
-import { textOf, type Segment } from '../evaluate/segment.js'
+import { piecesOf, textOf, type Segment } from '../evaluate/segment.js'
 import { behaviourOf } from '../providers/behaviour.js'
 import { framingOf } from '../providers/framing.js'
 import { cacheRules, namedProvider } from '../providers/rules.js'
@@ -43,8 +43,26 @@ export function deferredTools({ tools }: Rendered, { toolSearch }: CacheRules): 
   return new Set(toolSearch ? tools.filter(tool => tool.defer_loading).map(tool => tool.name) : [])
 }
 
+/** A block's text, and the sections and separators that it was joined from. */
+interface Joined {
+  text: string
+  pieces: readonly string[]
+}
+
+/** A block's text, or the start of one, in the pieces that the counter has already seen. */
+function knownPieces(text: string, joined: readonly Joined[]): string[] {
+  const pieces: string[] = []
+  let left = text.length
+  for (const piece of joined.findLast(block => block.text.slice(0, left) === text)?.pieces ?? [text]) {
+    if (left <= 0) break
+    pieces.push(piece.slice(0, left))
+    left -= piece.length
+  }
+  return pieces
+}
+
 /** A prompt's tools, system text and context, as a request would carry them. Each path is a part and an end in it. */
-function promptCall(rendered: Rendered, rules: CacheRules): Call {
+function promptCall(rendered: Rendered, rules: CacheRules, joined: Joined[]): Call {
   const { parts } = rendered
   const ends = ownBlocks(rendered, rules)
   const blocks: CallBlock[] = []
@@ -75,7 +93,9 @@ function promptCall(rendered: Rendered, rules: CacheRules): Call {
       ? ends.filter(({ part }) => part === 'system')
       : [{ end: parts.system.length }]
   cuts.forEach(({ end, marker }, index) => {
-    if (end > 0) add('system', end, textOf(parts.system.slice(cuts[index - 1]?.end, end)), marker)
+    const pieces = piecesOf(parts.system.slice(cuts[index - 1]?.end, end))
+    joined.push({ text: pieces.join(''), pieces })
+    if (end > 0) add('system', end, joined.at(-1)!.text, marker)
   })
   if (parts.context.length > 0) add('messages', parts.context.length, textOf(parts.context))
   return { format: 'ai-sdk', provider: rules.provider, body: {}, blocks, open: true }
@@ -83,10 +103,14 @@ function promptCall(rendered: Rendered, rules: CacheRules): Call {
 
 /** Sends prompts to a cold cache, one after the other. Requests go as they are only if all are requests. */
 export function simulate(prompts: readonly Rendered[], { rules, counter, encode }: Gauge): Outcome[] {
-  const simulator = new Simulator({ count: text => counter.count([text]), maxSize: Infinity })
+  const joined: Joined[] = []
+  const simulator = new Simulator({
+    count: text => counter.count(knownPieces(text, joined)),
+    maxSize: Infinity,
+  })
   const areRequests = prompts.every(({ request }) => request)
   return prompts.map(rendered => {
-    const call = areRequests ? rendered.request!.call : promptCall(rendered, rules)
+    const call = areRequests ? rendered.request!.call : promptCall(rendered, rules, joined)
     return simulator.send(call, rules, { encoded: encode?.(rendered) })
   })
 }

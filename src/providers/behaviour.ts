@@ -12,7 +12,7 @@ export interface SettingRule {
   perhaps?: CallPart
   /** The provider does not say how much is lost, so it may be nothing. */
   unsure?: boolean
-  /** Leaving the setting out means this. */
+  /** Leaving the setting out means this, as does "auto". */
   default?: unknown
 }
 
@@ -82,7 +82,7 @@ const OPENAI_SETTINGS: Behaviour['settings'] = {
   verbosity: { ...UNSAID, default: 'medium' },
   'reasoning.effort': UNSAID,
   reasoning_effort: UNSAID,
-  service_tier: { ...UNSAID, default: 'auto' },
+  service_tier: UNSAID,
 }
 
 const STRIPS_THINKING = claude('3(.[57])?-\\w+|(opus|sonnet)-4(.[01])?|(sonnet|haiku)-4.5')

@@ -137,7 +137,7 @@ export function prefixOf(call: Call, rules: CacheRules, behaviour: Behaviour): P
   const { body } = call
   const settings = Object.entries(behaviour.settings).map(([path, rule]) => {
     const value = settingOf(call, path) ?? undefined
-    return sameJson(value, rule.default) ? undefined : value
+    return value === 'auto' || sameJson(value, rule.default) ? undefined : value
   })
   const { writes, looksAt } =
     behaviour.stores === 'markers'

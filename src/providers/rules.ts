@@ -137,7 +137,7 @@ export function overrideProvider(settings: ProviderOptions, chosen: ProviderOpti
   const provider = chosen.provider ?? (hosts ? home : (providerOfModel(chosen.model) ?? home))
   let { model, tokenizer, cache } = settings
   if (home && provider && provider !== home) {
-    if (providerOfModel(model) !== provider) model = undefined
+    if (providerOfModel(model) !== provider && home !== 'unknown') model = undefined
     tokenizer = undefined
     const { current, withoutTtl } = dataOf(provider)
     const takesTtl = cache?.ttl && current.ttls[cache.ttl] && !withoutTtl?.test(chosen.model ?? model ?? '')
