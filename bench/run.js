@@ -4,9 +4,10 @@ import { cpus, loadavg, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Argument, program } from 'commander'
 import * as goals from './suites/goals.js'
+import { recordings } from './suites/recordings.js'
 import * as scaling from './suites/scaling.js'
 
-const SUITES = { ...goals, ...scaling }
+const SUITES = { ...goals, ...scaling, recordings }
 const GROUPS = { goals: ['build', 'diff', 'watch', 'library'], scaling: ['commands', 'calls', 'memory'] }
 
 function count(text) {
@@ -16,9 +17,15 @@ function count(text) {
 program
   .name('npm run bench --')
   .addArgument(
-    new Argument('[suites...]', 'what to run (default: goals)').choices(Object.entries(GROUPS).flat(2)),
+    new Argument('[suites...]', 'what to run (default: goals)').choices([
+      ...Object.entries(GROUPS).flat(2),
+      'recordings',
+    ]),
   )
   .option('--prompts <folder>', 'take the text from real prompts', path =>
+    resolve(process.env.INIT_CWD ?? '', path),
+  )
+  .option('--recordings <folder>', 'calls with their usage, for the "recordings" suite', path =>
     resolve(process.env.INIT_CWD ?? '', path),
   )
   .option('--rounds <n>', 'samples for each median', count, 21)
