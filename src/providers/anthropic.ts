@@ -1,6 +1,5 @@
 import type { Marking } from './history.js'
 import { takesMarker } from './markers.js'
-import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import {
   defined,
@@ -50,7 +49,6 @@ export const anthropic: ProviderData = {
     [claude('3.5-haiku|haiku-3.5'), { ...EARLY, minTokens: 2048 }],
     [claude('3-haiku'), { ...EARLY, minTokens: 2048, readPrice: 0.12 }],
   ],
-  toolName: plainNames(128),
 }
 
 export type CacheControl = { type: 'ephemeral'; ttl?: '5m' | '1h' }

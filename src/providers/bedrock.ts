@@ -1,7 +1,6 @@
 import { isRecord } from '../syntax/json.js'
 import { anthropic, claude } from './anthropic.js'
 import { markedHistory } from './history.js'
-import { plainNames } from './tool-entry.js'
 import type { Marker, ProviderData, RequestPlan } from './types.js'
 import { defined, objectSchema, ttlField, unlessEmpty } from './write.js'
 
@@ -33,7 +32,6 @@ export const bedrock: ProviderData = {
     [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, tokenizer: 'o200k' }],
   ],
   withoutTtl: FIVE_MINUTES,
-  toolName: plainNames(64),
 }
 
 export type CachePoint = { cachePoint: { type: 'default'; ttl?: '5m' | '1h' } }

@@ -1,4 +1,3 @@
-import { plainNames } from './tool-entry.js'
 import type { ProviderData } from './types.js'
 
 /** Its requests are plain Chat Completions bodies: see `writeChat`. */
@@ -24,6 +23,4 @@ export const deepseek: ProviderData = {
     [/deepseek-(v4\.1-)?flash\b/, { tokenizerExact: false, readPrice: 0.02 }],
     [/deepseek-(v4|chat|reasoner)\b/, { tokenizerExact: false }],
   ],
-  // It was 64 in 2025. The newer limit is used, so that no accepted name is an error.
-  toolName: plainNames(128),
 }

@@ -22,10 +22,6 @@ export const gemini: ProviderData = {
     [/gemini-3\b/, { readPrice: 0.1 }],
     [/gemini-4\b/, {}],
   ],
-  toolName: {
-    pattern: /^[A-Za-z_][\w.:-]{0,127}$/,
-    rule: 'at most 128 ASCII letters, digits, "_", ".", ":" and "-", starting with a letter or "_"',
-  },
 }
 
 interface GeminiConfig {

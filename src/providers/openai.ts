@@ -1,7 +1,6 @@
 import type { ToolSchema } from './tool.js'
 import { CACHE_CONTROL } from './anthropic.js'
 import { isReply, type Marking } from './history.js'
-import { plainNames } from './tool-entry.js'
 import type { Marker, ModelRules, ProviderData, RequestPlan } from './types.js'
 import {
   defined,
@@ -55,7 +54,6 @@ export const openai: ProviderData = {
     [/computer-use-preview|gpt-audio-mini/, { ...AUTOMATIC, readPrice: undefined, tokenizerExact: false }],
     [/gpt-(4|3\.?5)\b/, { ...AUTOMATIC, readPrice: undefined, tokenizer: 'cl100k' }],
   ],
-  toolName: plainNames(64),
 }
 
 export type Breakpoint = { mode: 'explicit'; ttl?: '30m' | '12h' }

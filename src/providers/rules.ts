@@ -155,10 +155,3 @@ export function overrideProvider(settings: ProviderOptions, chosen: ProviderOpti
     cache: { ...cache, ...defined(chosen.cache ?? {}) },
   })
 }
-
-/** Why the provider would reject a tool's name, as a sentence. */
-export function toolNameProblem(provider: ProviderName, name: string): string | undefined {
-  const { toolName } = dataOf(provider)
-  if (!toolName || toolName.pattern.test(name)) return undefined
-  return `${provider} rejects the tool name ${JSON.stringify(name)}. Use ${toolName.rule}.`
-}

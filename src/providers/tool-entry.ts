@@ -1,6 +1,6 @@
 import { isRecord } from '../syntax/json.js'
 import type { ToolSchema } from './tool.js'
-import type { ProviderData, ReadTool } from './types.js'
+import type { ReadTool } from './types.js'
 
 /** OpenAI Chat and Bedrock wrap the definition. */
 export const TOOL_WRAPPERS = ['function', 'toolSpec']
@@ -96,12 +96,4 @@ export function readToolEntry(entry: unknown): ReadTool | string {
   const inner = key === 'inputSchema' ? SCHEMA_WRAPPERS.find(key => isRecord(schema[key])) : undefined
   tool.parameters = inner ? (schema[inner] as Record<string, unknown>) : schema
   return { ...read, parametersPath: [wrapper, key, inner].filter(step => step !== undefined) }
-}
-
-/** The rule that most providers have for a tool's name. */
-export function plainNames(length: number): ProviderData['toolName'] {
-  return {
-    pattern: new RegExp(`^[\\w-]{1,${length}}$`),
-    rule: `at most ${length} ASCII letters, digits, "_" and "-"`,
-  }
 }

@@ -83,8 +83,6 @@ export interface ProviderData {
   models: readonly (readonly [RegExp, Partial<ModelRules>])[]
   /** Matches the models that take markers, but no `ttl` on them. */
   withoutTtl?: RegExp
-  /** Absent when the provider sets no rule. */
-  toolName?: { pattern: RegExp; rule: string }
 }
 
 /** What every request format is written from. */

@@ -177,5 +177,12 @@ export function requestFragment(
     const message = `This format and model take no "${key}" on a tool, so ${instead}.`
     if (index >= 0) problems.push(warning('tool-field-left-out', message, parts.tools[index]!.trace(0).at))
   }
+  const { modelKnown, markers } = cacheRules(options)
+  if (options.cache?.markers && !markers && !modelKnown) {
+    const message =
+      `No cache marker is written for "${options.model}" in this format, so nothing may be cached. ` +
+      'If the model takes markers, set "provider" to its maker, and use a format that has them.'
+    problems.push(warning('markers-left-out', message))
+  }
   return writeRequest(format, plan)
 }

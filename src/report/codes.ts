@@ -66,6 +66,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'symlink-loop': 'Symlinks lead in a circle.',
   'too-many-markers': 'The request would hold more cache markers than the provider takes.',
   'too-many-warnings': 'There are more warnings than `--max-warnings` allows. It goes to stderr.',
+  'markers-left-out': '"cache.markers" is true, but none can be written for this model in this format.',
   'tool-field-left-out': 'A tool has a field that is never sent, or that this format and model do not take.',
   'unclosed-block': 'A block or a comment is never closed.',
   'unclosed-raw': 'A `{{#raw}}` has no `{{/raw}}`.',

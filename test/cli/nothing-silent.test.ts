@@ -13,6 +13,16 @@ it.each([
   expect(JSON.parse(run(dir, ['build', '--format', format, '--model', model]).stdout)[key]).toBe(model)
 })
 
+it('says when the markers that the settings ask for cannot be written', () => {
+  const dir = project({ 'prompts/a.md': 'A', 'prompts/dsh-prompt.json': { cache: { markers: true } } })
+  const build = model => run(dir, ['build', '--format', 'openai-chat', '--model', model])
+  expect(build('my-model').stderr).toContain('markers-left-out')
+  expect(build('anthropic/claude-opus-5')).toMatchObject({
+    stderr: '',
+    stdout: expect.stringContaining('cache_control'),
+  })
+})
+
 it("names each field of a tool that is not sent, once, and passes over MCP's own", () => {
   const more = { allowed_callers: ['direct'], annotations: { readOnlyHint: true } }
   const tools = [

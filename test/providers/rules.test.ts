@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { behaviourOf } from '../../src/providers/behaviour.js'
 import { formatOptions, writeRequest } from '../../src/providers/formats.js'
-import { cacheRules, overrideProvider, toolNameProblem } from '../../src/providers/rules.js'
+import { cacheRules, overrideProvider } from '../../src/providers/rules.js'
+import { toolNameProblem } from '../../src/providers/tool-names.js'
 
 describe('cache rules', () => {
   it("are DeepSeek's when nothing is named", () => {

@@ -1,4 +1,4 @@
-import { toolNameProblem } from '../../providers/rules.js'
+import { toolNameProblem } from '../../providers/tool-names.js'
 import type { Rule } from '../rule.js'
 
 const checks: Rule['checks'] = ({ report }) => ({
