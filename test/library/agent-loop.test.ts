@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, it } from 'vitest'
+import { blockText, readCall } from '../../src/providers/call.js'
 import { project, ROOT } from '../helpers.js'
 import { fakeApi } from './fake-api.js'
 
@@ -24,13 +25,14 @@ it('runs the agent loop in the docs, whose requests only ever grow', async () =>
 
   expect(output).toEqual({ stdout: 'On Friday.\n', stderr: '' })
   const last = bodies.at(-1)
-  expect(bodies).toEqual([2, 4, 7].map(length => ({ ...last, messages: last.messages.slice(0, length) })))
+  const texts = bodies.map(body => readCall(body).blocks.map(blockText))
+  expect(texts).toEqual([5, 7, 10].map(length => texts.at(-1).slice(0, length)))
   expect(last.messages.filter(({ role }) => role === 'user').map(({ content }) => content)).toMatchObject([
     'When?',
     expect.stringMatching(/so far: 0$/),
     [{ is_error: true }],
     [{ content: 'Ship on Friday.' }],
-    expect.stringMatching(/so far: 1$/),
+    [{ text: expect.stringMatching(/so far: 1$/), cache_control: {} }],
   ])
-  expect(JSON.stringify(last).match(/cache_control/g)).toHaveLength(4)
+  expect(JSON.stringify(last).match(/cache_control/g)).toHaveLength(3)
 })
