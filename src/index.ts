@@ -5,7 +5,13 @@ export { PromptError, type Diagnostic, type Severity } from './syntax/diagnostic
 export type { Lifetime, ScopeOptions, SystemPromptOptions } from './program/options.js'
 export type { CacheOptions, ProviderName } from './providers/options.js'
 export type { Band } from './program/order.js'
-export { renderContextSnapshot, renderPrompt } from './evaluate/render.js'
+export {
+  joinContextSections,
+  renderContextSections,
+  renderContextSnapshot,
+  renderPrompt,
+  type ContextSection,
+} from './evaluate/render.js'
 export { TOOL_ORDER_REST } from './program/tool.js'
 export type { ToolSchema } from './providers/tool.js'
 export type { AssembledSection } from './evaluate/draft.js'
@@ -17,6 +23,7 @@ export type {
   AssembleListener,
   ContextInput,
   Disposer,
+  ListenerOptions,
   PromptAssembly,
   ResolvedContext,
   SectionInput,

@@ -107,9 +107,35 @@ export function renderPrompt(assembly: Draft): string {
   return renderJoined(assembly, 'section')
 }
 
+function underHeader(header: string, body: string): string {
+  return body && header ? header + SEPARATOR + body : body
+}
+
 /** The runtime-context snapshot: a header line, a blank line and the contexts. Empty when they all are. */
 export function renderContextSnapshot(assembly: Draft): string {
-  const body = renderJoined(assembly, 'context')
-  const header = contextHeaderOf(assembly)
-  return body && header ? header + SEPARATOR + body : body
+  return underHeader(contextHeaderOf(assembly), renderJoined(assembly, 'context'))
+}
+
+/** A context, rendered. `header` is its prompt's `contextHeader`, if that is set. */
+export interface ContextSection {
+  name: string
+  text: string
+  header?: string
+}
+
+/** The contexts that are not empty, each under its name. Throws a `PromptError`. */
+export function renderContextSections(assembly: Draft): ContextSection[] {
+  const problems: Diagnostic[] = []
+  const filled = renderEach(assembly, 'context', problems)
+  throwIfErrors(problems)
+  const header = basisOf(assembly).environment.contextHeader
+  return filled.flatMap(({ text, body: { name } }) =>
+    text ? { name, text, ...(header !== undefined && { header }) } : [],
+  )
+}
+
+/** The snapshot that these contexts make. */
+export function joinContextSections(sections: readonly ContextSection[]): string {
+  const header = sections.find(each => each.header !== undefined)?.header ?? DEFAULT_CONTEXT_HEADER
+  return underHeader(header, sections.map(({ text }) => text).join(SEPARATOR))
 }

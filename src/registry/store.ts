@@ -47,7 +47,7 @@ export class Store {
   readonly #names = new Set<string>()
   readonly #toolCounts = new Map<string, number>()
   readonly #computations = new WeakMap<object, Computation>()
-  readonly #observers = new Set<{ observe: () => void }>()
+  #observers = new Set<{ observe: () => void }>()
   readonly #plans = new Map<string, Plan>()
   #hooks = 0
 
@@ -157,9 +157,10 @@ export class Store {
     })
   }
 
-  observe(observe: () => void): Disposer {
+  observe(observe: () => void, prepend = false): Disposer {
     const registration = { observe }
-    this.#observers.add(registration)
+    if (prepend) this.#observers = new Set([registration, ...this.#observers])
+    else this.#observers.add(registration)
     return () => void this.#observers.delete(registration)
   }
 

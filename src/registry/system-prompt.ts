@@ -17,6 +17,7 @@ import type {
   AssembleListener,
   ContextInput,
   Disposer,
+  ListenerOptions,
   SectionInput,
   ToolInput,
   ToolProvider,
@@ -25,6 +26,8 @@ import type {
 
 const checkSection = slipChecker('section()', [...SECTION_KEYS, 'text'])
 export const checkRequest = slipChecker('assemble()', ['scope', 'variables', 'signal'], { vars: 'variables' })
+/** The numbers that DeepSeek Harness gives its own contexts. */
+const CONTEXT_ORDERS = { SANDBOX_POLICY: 110, APPROVAL_POLICY: 115, SUBAGENT_DELEGATION: 120 }
 const EVENTS = ['system-prompt/assemble', 'system-prompt/change']
 
 /** Registers contributions on one layer of a registry. Every registration returns its disposer. */
@@ -103,15 +106,21 @@ export abstract class PromptLayer {
   }
 
   /** `assemble` listeners see this scope and those below it; `change` listeners hear of every scope. */
-  on(event: 'system-prompt/assemble', listener: AssembleListener): Disposer
-  on(event: 'system-prompt/change', listener: () => void): Disposer
-  on(event: string, listener: AssembleListener | (() => void)): Disposer {
+  on(event: 'system-prompt/assemble', listener: AssembleListener, options?: ListenerOptions): Disposer
+  on(event: 'system-prompt/change', listener: () => void, options?: ListenerOptions): Disposer
+  on(event: string, listener: AssembleListener | (() => void), options: ListenerOptions = {}): Disposer {
+    checkKeys('on()', options, { prepend: true })
     if (!EVENTS.includes(event))
       fail('unknown-event', `No event is named "${event}". ${suggest(event, EVENTS)}`)
     return this.register(() =>
       event === 'system-prompt/change'
-        ? this.#store.observe(listener as () => void)
-        : this.#store.hook({ kind: 'listener', scope: this.name, listener: listener as AssembleListener }),
+        ? this.#store.observe(listener as () => void, options.prepend)
+        : this.#store.hook({
+            kind: 'listener',
+            scope: this.name,
+            listener: listener as AssembleListener,
+            ...options,
+          }),
     )
   }
 
@@ -123,6 +132,11 @@ export abstract class PromptLayer {
   /** The number of a named order. */
   getSectionOrder(band: Band): number {
     return bandOrder(band)
+  }
+
+  /** The same for a context, whose order may also have one of Harness's names. */
+  getContextOrder(name: Band | keyof typeof CONTEXT_ORDERS): number {
+    return Object.hasOwn(CONTEXT_ORDERS, name) ? CONTEXT_ORDERS[name as 'SANDBOX_POLICY'] : bandOrder(name)
   }
 
   /** Resolves a scope, by default this one, and applies its budget. Rejects with a `PromptError`. */

@@ -63,5 +63,10 @@ export type AssembleListener = (
   next: (replacement?: PromptAssembly) => Promise<PromptAssembly>,
 ) => PromptAssembly | Promise<PromptAssembly>
 
+export interface ListenerOptions {
+  /** Run before the listeners that are already there. */
+  prepend?: boolean
+}
+
 /** Undoes a registration. Calling it again does nothing. */
 export type Disposer = () => void
