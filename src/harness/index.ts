@@ -9,11 +9,13 @@ import { visible } from '../report/terminal.js'
 import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
 import { Workspace } from '../workspace/workspace.js'
 import { Mount } from './mount.js'
+import type { Seen } from './settle.js'
 import { Snapshot } from './snapshot.js'
+import { knownTools } from './tools.js'
 
 export interface Config {
-  /** The prompt folder, from the working directory. Default `prompts`. */
-  path?: string | URL
+  /** The prompt folder, from the working directory, or several to lay over each other. Default `prompts`. */
+  path?: string | URL | readonly (string | URL)[]
   /** Which of the folder's scopes to mount. Default `global`. */
   scope?: string
   /** Reload on each save. Default true. */
@@ -28,22 +30,24 @@ const TYPES: Record<string, string> = { path: 'string', scope: 'string', watch: 
 function checkConfig(config: Config): void {
   checkKeys('The plugin', config, TYPES)
   for (const [key, value] of Object.entries(config)) {
-    if (value !== undefined && typeof value !== TYPES[key] && !(key === 'path' && value instanceof URL))
+    const values = key === 'path' && value?.length > 0 ? [value].flat() : [value]
+    const fits = (each: unknown): boolean =>
+      typeof each === TYPES[key] || (key === 'path' && each instanceof URL)
+    if (value !== undefined && !values.every(fits))
       fail('usage', `The option "${key}" must be a ${TYPES[key]}.`)
   }
 }
 
 /** The last good version of a folder in Harness. */
 class LiveFolder {
-  /** Every variable that Harness has been seen to have. */
-  readonly #hostNames = new Set<string>()
+  readonly #seen: Seen = { variables: new Set(), tools: new Set() }
   #mount: Mount | undefined
   #warnings = ''
   #closed = false
 
   constructor(
     readonly ctx: Context,
-    readonly path: string,
+    readonly paths: readonly string[],
     readonly scope: string,
   ) {
     ctx.effect(() => () => void (this.#closed = true))
@@ -52,11 +56,11 @@ class LiveFolder {
   /** Mounts what the files hold now, or throws and leaves the earlier version in place. */
   async load(reader: Reader): Promise<void> {
     const problems: Diagnostic[] = []
-    const snapshot = new Snapshot(this.path, this.scope, reader, problems)
-    snapshot.check(await this.#supplied(snapshot))
+    const snapshot = new Snapshot(this.paths, this.scope, reader, problems)
+    await this.#check(snapshot)
     if (this.#closed) return
 
-    const next = new Mount(this.ctx, snapshot, names => names.forEach(each => this.#hostNames.add(each)))
+    const next = new Mount(this.ctx, snapshot, this.#seen)
     this.#mount?.remove()
     try {
       next.add()
@@ -78,16 +82,19 @@ class LiveFolder {
   }
 
   /** At the start Harness may yet register any name. After that, a new name that it lacks is a typo. */
-  async #supplied({ used, view }: Snapshot): Promise<Iterable<string>> {
-    if (!this.#mount) return used
-    const before = this.#mount.snapshot
-    const earlier = [...before.used].filter(each => before.view.defaults[each] === undefined)
-    const known = new Set([...earlier, ...this.#hostNames, ...view.variables.keys()])
-    if ([...used].some(each => !known.has(each))) {
-      // The mount hears the names. Whether Harness can assemble outside a turn is not this save's concern.
-      await this.ctx.systemPrompt.assemble({ scope: scopeOf(this.ctx) }).catch(() => undefined)
-    }
-    return [...earlier, ...this.#hostNames]
+  async #check(snapshot: Snapshot): Promise<void> {
+    const { ctx } = this
+    const { used, printed, view } = snapshot
+    const before = this.#mount?.snapshot
+    if (!before) return snapshot.check(used, printed)
+    const awaited = [...before.used].filter(each => before.defaultOf(each) === undefined)
+    const variables = (): string[] => [...awaited, ...this.#seen.variables]
+    const tools = (): string[] => [...before.printed, ...this.#seen.tools, ...knownTools(ctx, scopeOf(ctx))]
+    const known = new Set([...variables(), ...view.variables.keys()])
+    // The mount hears the names. Whether Harness can assemble outside a turn is not this save's concern.
+    if ([...used].some(each => !known.has(each)) || printed.some(each => !tools().includes(each)))
+      await ctx.systemPrompt.assemble({ scope: scopeOf(ctx) }).catch(() => undefined)
+    snapshot.check(variables(), tools())
   }
 }
 
@@ -95,11 +102,8 @@ class LiveFolder {
 export async function apply(ctx: Context, config?: Config): Promise<(() => Promise<void>) | void> {
   checkConfig(config ?? {})
   const { path = 'prompts', scope = GLOBAL, watch = true } = config ?? {}
-  const live = new LiveFolder(
-    ctx,
-    path instanceof URL ? fileURLToPath(path) : resolve(path),
-    scopeName(scope),
-  )
+  const paths = [path].flat().map(each => (each instanceof URL ? fileURLToPath(each) : resolve(each)))
+  const live = new LiveFolder(ctx, paths, scopeName(scope))
   const workspace = new Workspace(reader => live.load(reader))
   const first = await workspace.reload()
   if (!first.ok) throw first.error

@@ -1,4 +1,6 @@
+import { createHash } from 'node:crypto'
 import type { PromptSectionOrderName } from '@deepseek-ai/dsh-system-prompt'
+import { isPlain } from '../evaluate/fill.js'
 import { isConditional, winnerOf } from '../evaluate/lineup.js'
 import type { View } from '../evaluate/view.js'
 import { byOrder, type Band } from '../program/order.js'
@@ -24,19 +26,12 @@ export interface Slot {
   /** What Harness knows it by: `name` itself for at most one slot of that name. */
   readonly hostName: string
   hostOrder: number
-  /** What stands here while every condition is off. */
-  readonly base?: Section
-  /** No condition bears on this name, so Harness needs no help with it. */
-  readonly isFixed: boolean
-}
-
-export interface Placement {
-  /** Makes this mount's spare names unique. */
-  tag: string
-  /** A farther layer of Harness may have a section of the same name, which must show while ours is off. */
-  hasFartherLayer: boolean
-  /** The order in Harness that an entry asks for. */
-  orderOf(entry: Section): number | undefined
+  /** The variable that carries its rendered text, since Harness never scans a value. */
+  readonly variable: string
+  /** What is registered: a reference to that variable, or the text itself if nothing in it can vary. */
+  readonly text: string
+  /** No condition bears on it, so Harness itself can enforce `complete`. */
+  readonly complete: boolean
 }
 
 /** Small enough to pass none of Harness's own orders, and exact in binary. */
@@ -54,24 +49,35 @@ function keepOrder(slots: Slot[], kind: Kind): Slot[] {
   return slots
 }
 
-/** The slots of a scope's sections, or contexts, in the folder's order. */
-export function slotsOf(view: View, kind: Kind, { tag, hasFartherLayer, orderOf }: Placement): Slot[] {
+/**
+ * The slots of a scope's sections, or contexts, in the folder's order. `depth` counts the scopes of Harness around
+ * the mount. Names depend on nothing else, since a session of Harness remembers them across saves and restarts.
+ */
+export function slotsOf(view: View, kind: Kind, depth: number, orderOf: (entry: Section) => number): Slot[] {
   const slots = view.stacks[kind].flatMap(stack => {
-    const { name } = stack[0]!
-    const base = winnerOf(stack, section => !isConditional(section))
     const nearest = stack.at(-1)!
+    const { name, template } = nearest
+    const base = winnerOf(stack, section => !isConditional(section))
     const isFixed = nearest.order === undefined ? !stack.some(isConditional) : !isConditional(nearest)
-    const hostOrders = new Map(stack.map(entry => [entry.order ?? 0, orderOf(entry) ?? 0]))
+    const isLiteral = isFixed && isPlain(nearest) && !template.text.includes('{{')
+    const hostOrders = new Map(stack.map(entry => [entry.order ?? 0, orderOf(entry)]))
     const orders = isFixed ? [base!.order] : [...hostOrders.keys()]
-    const main = base?.order ?? (hasFartherLayer ? undefined : orders[0])
-    return orders.map(order => ({
-      name,
-      order,
-      hostName: order === main ? name : `${name} (${tag}, ${order})`,
-      hostOrder: hostOrders.get(order)!,
-      base: order === main ? base?.section : undefined,
-      isFixed,
-    }))
+    // A farther scope may have a section of this name, which must show while ours is off.
+    const main = base?.order ?? (depth > 0 ? undefined : orders[0])
+    return orders.map(order => {
+      const hostName = order === main ? name : `${name} (${depth}, ${order})`
+      const id = createHash('sha256').update(`${depth} ${kind} ${hostName}`).digest('hex')
+      const variable = `dsh_prompt_${id.slice(0, 16)}`
+      return {
+        name,
+        order,
+        hostName,
+        hostOrder: hostOrders.get(order)!,
+        variable,
+        text: isLiteral ? template.text : `{{${variable}}}`,
+        complete: isFixed && nearest.complete,
+      }
+    })
   })
   return keepOrder(slots, kind)
 }

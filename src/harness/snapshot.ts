@@ -1,20 +1,31 @@
+import { ownField } from '../evaluate/conform.js'
 import { fill } from '../evaluate/fill.js'
+import type { Filling } from '../evaluate/filling.js'
 import { isConditional } from '../evaluate/lineup.js'
 import { fillingFor, select, type Selection } from '../evaluate/select.js'
-import { settingScope, viewOf, type View } from '../evaluate/view.js'
+import { bind, type Given } from '../evaluate/values.js'
+import { viewOf, type View } from '../evaluate/view.js'
 import type { Reader } from '../host/reader.js'
+import { typeOf } from '../program/declaration.js'
 import { GLOBAL } from '../program/scope.js'
 import type { Section } from '../program/section.js'
 import { toTool } from '../program/tool.js'
 import { usesOf } from '../program/uses.js'
-import type { Values } from '../program/variable.js'
+import { walkDefinition } from '../program/walk.js'
 import { attempt, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { loadFolder, type Folder } from '../workspace/load.js'
 
+export interface HostTool {
+  name: string
+  description?: string
+}
+
 /** What Harness has for one assembly. */
 interface HostState {
-  variables: Values
-  toolNames: readonly string[]
+  values: Given
+  tools: readonly HostTool[]
+  /** Tools that exist, whether or not this agent sees them. */
+  knownNames: readonly string[]
 }
 
 /** One scope of a folder, as it was read at one time. */
@@ -24,65 +35,94 @@ export class Snapshot {
   readonly sections: readonly Section[]
   /** The variables that its sections name. */
   readonly used: ReadonlySet<string>
-  /** The same view, without the folder's tools and their settings, since Harness has its own. */
-  readonly #hosted: View
+  /** The tools that its sections print, and that only Harness can vouch for. */
+  readonly printed: readonly string[]
+  /** The same view without the folder's tools, since Harness has its own. */
+  readonly hosted: View
 
   /** Throws a `PromptError` when the folder cannot be loaded. Warnings go to `problems`. */
-  constructor(path: string, scope: string, reader: Reader, problems: Diagnostic[]) {
-    this.folder = attempt(problems, () => loadFolder(path, reader, problems))!
+  constructor(paths: readonly string[], scope: string, reader: Reader, problems: Diagnostic[]) {
+    this.folder = attempt(problems, () => loadFolder(paths, reader, problems))!
     throwIfErrors(problems)
-    const { program, chain } = (this.view = viewOf(this.folder.program, scope))
-    this.sections = Object.values(this.view.stacks).flat(2)
+    const { program, chain, environment, stacks } = (this.view = viewOf(this.folder.program, scope))
+    this.sections = Object.values(stacks).flat(2)
     this.used = new Set(
-      this.sections.flatMap(each => usesOf(each, this.view.environment.partials)).map(({ name }) => name),
+      this.sections.flatMap(each => usesOf(each, environment.partials)).map(use => use.name),
     )
-    this.#hosted = {
+    // A tool that is tested for may belong to a plugin that is not loaded, so it is no typo.
+    const known = new Set(program.knownTools)
+    const printed = new Set<string>()
+    for (const section of this.sections) {
+      walkDefinition(section, environment.partials, step => {
+        if (step.role === 'tool-test') known.add(step.node.name)
+        else if (step.role === 'tool') printed.add(step.node.name)
+      })
+    }
+    this.printed = [...printed].filter(name => !known.has(name))
+    this.hosted = {
       ...this.view,
-      // A tool that Harness lacks may belong to a plugin that is not loaded, so it is no typo.
       program: {
         ...program,
-        settings: {},
-        knownTools: this.sections
-          .flatMap(({ switches }) => switches)
-          .flatMap(({ test }) => test.terms.flatMap(({ tool, name }) => (tool ? name : []))),
+        settings: { ...program.settings, toolOrder: undefined },
+        knownTools: [...known],
       },
-      chain: chain.map(each => ({ ...each, options: {} })),
+      chain: chain.map(each => ({ ...each, definitions: [] })),
       tools: [],
     }
   }
 
-  /** Applies conditions, shadowing and `complete`. */
-  resolve({ variables, toolNames }: HostState, problems: Diagnostic[]): Selection {
-    const tools = [...new Set(toolNames)].map(name => toTool({ name, parameters: {} }, GLOBAL))
-    return select(this.#hosted, variables, { offer: { tools, knownNames: [] } }, problems)
+  /** Harness's variables are text, so a declared list or object comes as JSON. `bind` reports one that does not. */
+  parse(name: string, value: unknown): unknown {
+    const type = typeOf(this.view.declarations.get(name))
+    try {
+      return typeof value === 'string' && (type === 'array' || type === 'object') ? JSON.parse(value) : value
+    } catch {
+      return value
+    }
   }
 
-  /** Throws for what would fail an assembly, if Harness supplies the variables in `supplied`. */
-  check(supplied: Iterable<string>): void {
-    const { variables, stacks } = this.view
-    const values: Values = Object.fromEntries([...supplied].map(name => [name, '']))
-    for (const { name, fault } of variables.values()) values[name] = fault ? undefined : ''
+  /** What is on, and what to fill it from. */
+  resolve(
+    { values, tools, knownNames }: HostState,
+    problems: Diagnostic[],
+    lenient = false,
+  ): Pick<Selection, 'lineups'> & { filling: Filling } {
+    const { hosted } = this
+    const byName = new Map(tools.map(({ name, description = '' }) => [name, { name, description }]))
+    const listed = hosted.chain.flatMap(({ options }) => [options.onlyTools ?? [], options.hideTools ?? []])
+    const offer = {
+      tools: [...byName.keys()].map(name => toTool({ name, parameters: {} }, GLOBAL)),
+      knownNames: [...knownNames, ...listed.flat()],
+    }
+    const selection = select(hosted, bind(hosted, values, problems), { offer, lenient }, problems)
+    const toolList = (): object[] => selection.tools.names.map(name => byName.get(name)!)
+    return { lineups: selection.lineups, filling: { ...fillingFor(selection, problems), toolList } }
+  }
+
+  /** Throws for what would fail any assembly, if Harness has these variables and tools. */
+  check(variables: Iterable<string>, knownNames: readonly string[]): void {
     const problems: Diagnostic[] = []
-    for (const section of this.sections)
-      fill(section, fillingFor({ view: this.view, values, lenient: false }, problems))
-    this.resolve({ variables: values, toolNames: [] }, problems)
-    const alwaysComplete = stacks.section
+    const values = Object.fromEntries(
+      [...variables].filter(name => this.used.has(name)).map(name => [name, undefined]),
+    )
+    const { filling } = this.resolve({ values, tools: [], knownNames }, problems, true)
+    for (const section of this.sections) fill(section, filling)
+    const alwaysComplete = this.view.stacks.section
       .map(stack => stack.at(-1)!)
       .filter(each => each.complete && !isConditional(each))
     throwIfErrors(problems.filter(({ code }) => code !== 'multiple-complete' || alwaysComplete.length > 1))
   }
 
+  /** The folder's own value for a name that it uses. */
+  defaultOf(name: string): unknown {
+    return this.used.has(name) ? ownField(this.view.defaults, name) : undefined
+  }
+
   /** A warning that names what the folder sets for this scope but only Harness can decide. */
   unapplied(): Diagnostic[] {
-    const { program, chain, tools, budget } = this.view
-    const settings = {
-      'tools files': tools.length > 0,
-      onlyTools: settingScope(chain, 'onlyTools'),
-      hideTools: settingScope(chain, 'hideTools'),
-      toolOrder: program.settings.toolOrder,
-      contextHeader: program.settings.contextHeader,
-      ...budget,
-    }
+    const { program, tools, budget } = this.view
+    const { toolOrder, contextHeader } = program.settings
+    const settings = { 'tool definitions': tools.length > 0, toolOrder, contextHeader, ...budget }
     const set = Object.entries(settings).flatMap(([name, value]) => (value ? [name] : []))
     const message = `Harness keeps its own tools, limits and context header, so these have no effect there: ${set.join(', ')}.`
     return set.length > 0 ? [warning('not-mounted', message, this.folder.path)] : []

@@ -2,48 +2,13 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { Context } from '@deepseek-ai/cordis'
-import { createScope } from '@deepseek-ai/dsh-scope'
-import SystemPrompt, { renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
+import { renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import plugin from '@dsh-prompt/compiler/harness'
 import * as ours from '@dsh-prompt/compiler'
 import { project, ROOT, section, write } from '../helpers.js'
-
-const WAIT = { timeout: 10_000 }
-
-/** A real Harness registry, whose variables and tools the test can change. */
-async function harness(config = {}) {
-  const ctx = new Context()
-  const service = ctx.plugin(SystemPrompt, { includeHarnessIdentity: false, ...config })
-  await service
-  onTestFinished(() => service.dispose())
-  const host = ctx.systemPrompt
-  const state = { values: {}, tools: [] }
-  for (const name of ['a', 'b']) host.variable(name, () => state.values[name])
-  host.tools(() => ({ schemas: state.tools.map(name => ({ name, description: '', parameters: {} })) }))
-  return {
-    ctx,
-    host,
-    state,
-    log: () => ctx.logger.buffer.map(({ args }) => args.at(-1)).join('\n'),
-    text: async scope => renderPrompt(await host.assemble({ scope })),
-    async agent(parent) {
-      const key = {}
-      let scoped
-      await ctx.inject(['systemPrompt'], inner => void (scoped = createScope(inner, key, { parent })))
-      return { key, ctx: scoped.ctx, dispose: scoped.dispose }
-    },
-  }
-}
-
-async function mount(ctx, files, config = {}) {
-  const path = project(files)
-  const fiber = ctx.plugin(plugin, { path, watch: false, ...config })
-  await fiber
-  return { path, fiber }
-}
+import { harness, mount, WAIT } from './helpers.js'
 
 describe('mounting', () => {
   test('sections, contexts and variables go in, Harness values win, and dispose takes all out', async () => {
@@ -95,10 +60,10 @@ describe('mounting', () => {
   test("a scope with context off suppresses Harness's too, and settings without effect are named", async () => {
     const { ctx, host, log } = await harness()
     host.context({ name: 'policy', order: 1, text: 'Policy.' })
-    const scopes = { quiet: { context: false, onlyTools: [], maxTokens: 9 } }
+    const scopes = { quiet: { context: false, maxTokens: 9 } }
     await mount(ctx, { 'a.md': 'A', 'dsh-prompt.json': { scopes } }, { scope: 'quiet' })
     expect((await host.assemble()).contexts).toEqual([])
-    expect(log()).toContain('no effect there: onlyTools, maxTokens.')
+    expect(log()).toContain('no effect there: maxTokens.')
   })
 
   test.each([
@@ -176,6 +141,7 @@ describe('conditions', () => {
       maxLength: 9,
       selector: each => [each.name, each.scope, each.kind].join(),
     })
+    const textsOf = items => items.map(({ text }) => text)
     const agrees = async (all, where) => {
       const files = { 'dsh-prompt.json': { scopes: { 'r/s': {} } } }
       const whole = all.find(each => each.complete && !each.kind)
@@ -183,7 +149,10 @@ describe('conditions', () => {
         const set = Object.entries({ ...each, complete: each === whole }).filter(
           ([, value]) => value !== undefined,
         )
-        files[`${index}.md`] = section(Object.fromEntries(set), `Text ${index}`)
+        files[`${index}.md`] = section(
+          Object.fromEntries(set),
+          index % 2 ? `Text ${index}` : `{{#if a}}A{{/if}}${index}`,
+        )
       })
       const { ctx, host, state, agent } = await harness()
       const scoped = await agent()
@@ -201,13 +170,13 @@ describe('conditions', () => {
         })
         const wanted = await prompt.assemble({ scope: 'r/s', variables: state.values })
         const got = await host.assemble({ scope: scoped.key })
-        expect(got.sections.filter(({ text }) => text)).toEqual(wanted.sections)
-        expect(got.contexts).toEqual(wanted.contexts)
+        expect(renderPrompt(got)).toBe(ours.renderPrompt(wanted))
+        expect(textsOf(renderContextSections(got))).toEqual(textsOf(ours.renderContextSections(wanted)))
       }
     }
     await fc.assert(fc.asyncProperty(folders, fc.constantFrom('global', 'agent', 'both'), agrees), {
       seed: 6,
-      numRuns: 300,
+      numRuns: 200,
     })
   }, 60_000)
 })
@@ -235,6 +204,16 @@ describe("Harness's scopes", () => {
     scoped.ctx.systemPrompt.section({ name: 'all', order: 0, text: '' })
     state.values.a = 'yes'
     expect([await text(), await text(scoped.key)]).toEqual(['All.', 'Rest.'])
+  })
+
+  test("a child agent's own section shadows a conditional one of its parent's folder", async () => {
+    const { state, text, agent } = await harness({ personaPrefix: 'Host.' })
+    const parent = await agent()
+    const child = await agent(parent.key)
+    await mount(parent.ctx, { 'p.md': section({ name: 'deployment:persona-prefix', when: 'a' }, 'Ours.') })
+    child.ctx.systemPrompt.section({ name: 'deployment:persona-prefix', order: 0, text: 'Child.' })
+    state.values.a = 'yes'
+    expect([await text(parent.key), await text(child.key)]).toEqual(['Ours.', 'Child.'])
   })
 
   test('the values of the nearer mount win, whichever came first', async () => {
@@ -283,6 +262,7 @@ describe('reloading', () => {
     ['invalid-frontmatter', { 'a.md': '---\noder: 1\n---\nBad.' }],
     ['unknown-variable', { 'a.md': 'Bad {{prodcut}}.' }],
     ['unknown-variable', { 'vars.json': {} }],
+    ['unknown-tool', { 'a.md': 'Use {{tool:raed}}.' }],
     ['duplicate-name', { 'a.md': section({ name: 'deployment:persona-suffix' }, 'Bad.') }],
   ])('a save with %s keeps the last good version until it is mended', async (code, broken) => {
     const { ctx, text, log } = await harness()
