@@ -8,7 +8,10 @@ import { recordings } from './suites/recordings.js'
 import * as scaling from './suites/scaling.js'
 
 const SUITES = { ...goals, ...scaling, recordings }
-const GROUPS = { goals: ['build', 'diff', 'watch', 'library'], scaling: ['commands', 'calls', 'memory'] }
+const GROUPS = {
+  goals: ['build', 'diff', 'watch', 'library', 'template'],
+  scaling: ['commands', 'calls', 'memory'],
+}
 
 function count(text) {
   return /^[1-9]\d*$/.test(text) ? Number(text) : program.error('Give a whole number of rounds, 1 or more.')

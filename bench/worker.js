@@ -27,7 +27,7 @@ console.log('ready')
 for await (const request of createInterface({ input: process.stdin })) {
   if (request === 'sample') console.log(await timeOf(batch))
   else {
-    const outputs = JSON.stringify([await step(1), await step(2)])
+    const outputs = JSON.stringify([await step(1), await step(2)].map(step.toOutput ?? (output => output)))
     console.log(JSON.stringify(createHash('sha256').update(outputs).digest('hex')))
   }
 }

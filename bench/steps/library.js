@@ -14,13 +14,18 @@ function registryStep(registry, render, current, input) {
 
 export const STEPS = {
   async ours(input) {
-    const { SystemPrompt, renderPrompt } = await import('../../dist/index.js')
+    const { SystemPrompt, renderPrompt, toRequest } = await import('../../dist/index.js')
     const prompt = new SystemPrompt()
     const current = { ...input.values }
     for (const section of input.sections) prompt.section(section)
     for (const name of Object.keys(current)) prompt.variable(name, () => current[name])
     prompt.tools(input.tools)
-    return registryStep(prompt, renderPrompt, current, input)
+    if (!input.toRequest) return registryStep(prompt, renderPrompt, current, input)
+    // Every block is read, as sending the request would.
+    const blocksOf = assembly =>
+      toRequest(assembly, 'anthropic').system.map(({ text }) => (text.charCodeAt(text.length >> 1), text))
+    const step = registryStep(prompt, blocksOf, current, input)
+    return Object.assign(step, { toOutput: blocks => blocks.join('') })
   },
 
   async harness(input) {

@@ -101,6 +101,7 @@ export async function library(options) {
   const cases = [
     ['nothing changes', {}, 20, templates],
     ['one value changes', { changing: true }, 5, templates],
+    ['one value changes, `toRequest` in place of `renderPrompt`', { changing: true, toRequest: true }, 5],
     ['nothing changes, `tools` read', { readsTools: true }],
     ['one value changes, `tools` read', { changing: true, readsTools: true }],
   ]
@@ -114,5 +115,21 @@ export async function library(options) {
       checkSame(`${work}, ${label}`, ours, theirs[index])
       report(`${work}; ${label}`, ours, theirs[index], index === 0 ? goal : undefined)
     })
+  }
+}
+
+export async function template(options) {
+  const report = comparisons(
+    '`render` of 32 KB with 50 conditions and a list of 20, against precompiled Handlebars',
+  )
+  const { input } = makeProject(options, { count: 40 })
+  for (const typed of [false, true]) {
+    const contenders = [
+      await step('template', 'ours', { input, typed }),
+      await step('template', 'handlebars', { input }),
+    ]
+    const [ours, theirs] = await race(contenders, options.rounds)
+    checkSame('template', ours, theirs)
+    report(typed ? 'every value checked against a type' : 'no declared types', ours, theirs, 2)
   }
 }

@@ -1,5 +1,6 @@
 import type { Body } from '../program/body.js'
 import type { Kind } from '../program/section.js'
+import type { ToolSchema } from '../providers/tool.js'
 import { memo } from '../syntax/memo.js'
 import { parseTemplate } from '../syntax/template.js'
 import { lineUp, type Lineup } from './lineup.js'
@@ -77,6 +78,7 @@ const fromJson = memo(({ json }: { json: string }) =>
 export class CarriedBasis {
   declare readonly json: string
   readonly #basis: Basis
+  #tools: ToolSchema[] | (() => ToolSchema[])
 
   /** The text is worked out only if something copies it. */
   static readonly #json: PropertyDescriptor & ThisType<CarriedBasis> = {
@@ -87,7 +89,21 @@ export class CarriedBasis {
     set() {},
   }
 
-  constructor(basis: Basis) {
+  /** Copying the tools is much of a draft's cost, and rendering seldom looks at them. All drafts share one accessor. */
+  static readonly lazyTools: PropertyDescriptor & ThisType<{ basis: CarriedBasis }> = {
+    enumerable: true,
+    configurable: true,
+    get() {
+      const { basis } = this
+      return typeof basis.#tools === 'function' ? (basis.#tools = basis.#tools()) : basis.#tools
+    },
+    set(replacement: ToolSchema[]) {
+      this.basis.#tools = replacement
+    },
+  }
+
+  constructor(basis: Basis, tools: () => ToolSchema[]) {
+    this.#tools = tools
     this.#basis = basis
     Object.defineProperty(this, 'json', CarriedBasis.#json)
   }

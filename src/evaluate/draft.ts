@@ -38,7 +38,7 @@ export function basisOf(draft: Draft): Basis {
 }
 
 /** The places that a draft's sections, or contexts, hold unless a listener or the budget changed them. */
-export function placesOf({ lineups }: Basis, kind: Kind): readonly Place[] {
+export function placesOf({ lineups }: Pick<Basis, 'lineups'>, kind: Kind): readonly Place[] {
   const { places, complete } = lineups[kind]
   return complete.length > 0 ? [places[complete[0]!]!] : places
 }
@@ -67,36 +67,35 @@ export function draftOf(selection: Selection, { given, textOf, problems }: Draft
     const text = section.computed ? textOf!(section) : section.template.text
     return section.interpolate ? { name, text } : { name, text, interpolate: false }
   }
-  const dependence = new Map(selection.toolDependence)
-  const schemas = problems && renderTools(selection, problems, dependence)
-  dependence.delete(TOOL_SET)
-  const toSend = (found: Diagnostic[] = []): ToolSchema[] => {
-    const rendered = schemas ?? renderTools(selection, found)
+  const dependence =
+    problems && tools.visible.some(({ texts }) => texts.length > 0)
+      ? new Map(selection.toolDependence)
+      : undefined
+  const filled = dependence && renderTools(selection, problems!, dependence)
+  dependence?.delete(TOOL_SET)
+  const copyTools = (found: Diagnostic[] = []): ToolSchema[] => {
+    const schemas = filled ?? renderTools(selection, found)
     throwIfErrors(found)
-    return rendered.map(copyTool)
+    return schemas.map(copyTool)
   }
-  let copies: ToolSchema[] | undefined
-  return {
+  const basis: Basis = {
+    environment: view.environment,
+    lineups,
+    given: Object.keys(given).filter(name => given[name] !== undefined),
+    tools: tools.names,
+    knownTools: tools.known,
+    toolDependence: [...(dependence ?? selection.toolDependence)],
+    lenient,
+  }
+  const draft = {
     sections: lineups.section.places.map(toItem),
     contexts: lineups.context.places.map(toItem),
     variables: values,
     dropped: [],
-    basis: new CarriedBasis({
-      environment: view.environment,
-      lineups,
-      given: Object.keys(given).filter(name => given[name] !== undefined),
-      tools: tools.names,
-      knownTools: tools.known,
-      toolDependence: [...dependence],
-      lenient,
-    }),
-    // Copying the tools is most of a draft's cost, and rendering seldom looks at them.
-    get tools() {
-      return (copies ??= toSend())
-    },
-    set tools(replacement) {
-      copies = replacement
-    },
+    basis: new CarriedBasis(basis, copyTools),
+  }
+  return Object.defineProperty(draft, 'tools', CarriedBasis.lazyTools) as typeof draft & {
+    tools: ToolSchema[]
   }
 }
 

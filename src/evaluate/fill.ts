@@ -104,6 +104,7 @@ class Filler {
 
   #depend(variable: string, isWritten: boolean): void {
     const { dependence } = this.filling
+    if (variable === TOOL_SET) this.filling.readsTools = true
     if (dependence && (isWritten || !dependence.has(variable))) dependence.set(variable, isWritten)
   }
 
@@ -278,18 +279,8 @@ export function writeBody(body: Body, filling: Filling, mapped: boolean): Writer
   return isFaulty ? new Writer([]) : filler.output.trim(trimsStart, trimsEnd)
 }
 
-/** Whether a template is one text, with nothing to fill in or to check. */
-export function isPlain({ template: { text, nodes, faults } }: Body): boolean {
-  return (
-    nodes.length === 1 &&
-    nodes[0]!.type === 'text' &&
-    nodes[0]!.text.length === text.length &&
-    faults.length === 0
-  )
-}
-
 export function fill(body: Body, filling: Filling): string {
-  return isPlain(body) ? body.template.text : writeBody(body, filling, false).text
+  return body.template.plain ? body.template.text : writeBody(body, filling, false).text
 }
 
 /** Whether a section's or a tool's conditions all hold. Each is tried, so that all their faults are seen. */

@@ -23,6 +23,8 @@ export interface Filling {
   readonly problems: Diagnostic[]
   /** What loops and partials have come to so far, in tags and texts. */
   steps: number
+  /** Whether anything so far has asked which tools there are. */
+  readsTools: boolean
   /** Notes what the branches that are taken depend on. */
   dependence: Dependence | undefined
   /** Notes the outcome of each term that is tested, in order. */

@@ -22,7 +22,7 @@ export function variableLifetime(draft: Draft, name: string): Lifetime {
 /** A test has two outcomes, so a text that only tests a value is one of a few that many conversations share. */
 export function lifetimeOf(
   draft: Draft,
-  dependence: Iterable<readonly [name: string, isWritten: boolean]> = [],
+  dependence: Iterable<readonly [name: string, isWritten: boolean]>,
 ): Lifetime {
   let fastest: Lifetime = 'never'
   for (const [name, isWritten] of dependence) {
@@ -44,13 +44,18 @@ export function sectionLifetimes(draft: Draft, kind: Kind, filled: readonly Fill
   const basis = basisOf(draft)
   const places = placesOf(basis, kind)
   const dropped = new Set(kind === 'section' ? draft.dropped : [])
-  const fastest = (names: readonly string[] = []): Lifetime =>
-    names.reduce<Lifetime>((lifetime, name) => faster(lifetime, variableLifetime(draft, name)), 'never')
+  const fastest = (names: readonly string[] | undefined): Lifetime =>
+    names?.length
+      ? lifetimeOf(
+          draft,
+          names.map(name => [name, true]),
+        )
+      : 'never'
 
   let prefix = fastest(basis.lineups[kind].completeGates)
   let next = 0
   return filled.map(({ body, place, dependence }) => {
-    let changes = faster(lifetimeOf(draft, dependence), fastest(place?.conditions))
+    let changes = faster(dependence ? lifetimeOf(draft, dependence) : 'never', fastest(place?.conditions))
     if (body !== place?.section) changes = faster(changes, 'conversation')
     if (place?.section.cacheable === false) changes = 'turn'
 

@@ -1,11 +1,13 @@
 import type { Body } from '../program/body.js'
 import type { Kind, Section } from '../program/section.js'
+import type { Values } from '../program/variable.js'
+import type { ToolSchema } from '../providers/tool.js'
 import { fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
 import { parseTemplate } from '../syntax/template.js'
 import { basisOf, placesOf, type AssembledSection, type Draft } from './draft.js'
-import { fill, isPlain } from './fill.js'
-import { TOOL_SET, type Dependence, type Filling } from './filling.js'
+import { fill } from './fill.js'
+import type { Dependence, Filling } from './filling.js'
 import type { Lineup, Place } from './lineup.js'
 import { checkRenderedSize } from './writer.js'
 
@@ -39,9 +41,14 @@ function bodyOf(item: AssembledSection, section: Section | undefined): Body {
   return (last.body = { name, template: parseTemplate(text, interpolate) })
 }
 
+/** The items of `@tools`. */
+export function listTools(tools: readonly ToolSchema[]): object[] {
+  return tools.map(({ name, description = '' }) => ({ name, description }))
+}
+
 export function fillingOf(draft: Draft, problems: Diagnostic[]): Filling {
   const { environment, tools, knownTools, lenient } = basisOf(draft)
-  const toolList = (): object[] => draft.tools.map(({ name, description = '' }) => ({ name, description }))
+  const toolList = (): object[] => listTools(draft.tools)
   return {
     environment,
     values: draft.variables,
@@ -51,6 +58,7 @@ export function fillingOf(draft: Draft, problems: Diagnostic[]): Filling {
     lenient,
     problems,
     steps: 0,
+    readsTools: false,
     dependence: undefined,
   }
 }
@@ -59,43 +67,75 @@ function itemsOf(draft: Draft, kind: Kind): AssembledSection[] {
   return kind === 'section' ? draft.sections : draft.contexts
 }
 
-/** Renders each of a draft's sections, or contexts. One with a problem comes back empty. */
-export function renderEach(draft: Draft, kind: Kind, problems: Diagnostic[]): Filled[] {
+/** Calls `take` with each of a draft's sections, or contexts, as a template. */
+function eachBody(draft: Draft, kind: Kind, take: (body: Body, place: Place | undefined) => void): void {
   const basis = basisOf(draft)
   const places = placesOf(basis, kind)
-  const filling = fillingOf(draft, problems)
-  let size = 0
-  return itemsOf(draft, kind).map((item, index) => {
+  itemsOf(draft, kind).forEach((item, index) => {
     const place =
       places[index]?.name === item.name ? places[index] : placesByName(basis.lineups[kind]).get(item.name)
-    const body = bodyOf(item, place?.section)
-    const dependence = (filling.dependence = isPlain(body) ? undefined : new Map())
-    const text = fill(body, filling)
-    checkRenderedSize((size += text.length))
-    return { text, body, place, dependence }
+    take(bodyOf(item, place?.section), place)
   })
 }
 
-/** Most steps of a loop change nothing, and are spared copying the whole prompt into a new string. */
-const lastRenderings = memo<Lineup, { inputs: unknown[]; text: string }>(() => ({ inputs: [null], text: '' }))
+/** Renders each of a draft's sections, or contexts. One with a problem comes back empty. */
+export function renderEach(draft: Draft, kind: Kind, problems: Diagnostic[]): Filled[] {
+  const filling = fillingOf(draft, problems)
+  const filled: Filled[] = []
+  let size = 0
+  eachBody(draft, kind, (body, place) => {
+    const dependence = (filling.dependence = body.template.plain ? undefined : new Map())
+    const text = fill(body, filling)
+    checkRenderedSize((size += text.length))
+    filled.push({ text, body, place, dependence })
+  })
+  return filled
+}
+
+/** What a draft was last rendered from, and to. Most steps of a loop change nothing, and are spared a new copy of the prompt. */
+const lastRenderings = memo<Lineup, { inputs: unknown[]; text?: string }>(() => ({ inputs: [] }))
+
+/** Whether a draft is what `inputs` holds, which from now on it is. A list or an object may have changed inside. */
+function isUnchanged(items: readonly AssembledSection[], values: Values, inputs: unknown[]): boolean {
+  let [count, same] = [0, true]
+  const compare = (input: unknown): void => {
+    same &&= inputs[count] === input && typeof input !== 'object'
+    inputs[count++] = input
+  }
+  for (const { name, text, interpolate } of items) {
+    compare(name)
+    compare(text)
+    compare(interpolate)
+  }
+  for (const name of Object.getOwnPropertyNames(values)) {
+    compare(name)
+    compare(values[name])
+  }
+  return inputs.splice(count).length === 0 && same
+}
+
+/** The texts that are not empty, joined by one blank line. Throws a `PromptError`. */
+export function joinFilled(filling: Filling, forEach: (take: (body: Body) => void) => void): string {
+  let joined = ''
+  forEach(body => {
+    const text = fill(body, filling)
+    checkRenderedSize(joined.length + text.length)
+    if (text) joined = joined ? joined + SEPARATOR + text : text
+  })
+  throwIfErrors(filling.problems)
+  return joined
+}
 
 function renderJoined(draft: Draft, kind: Kind): string {
   const last = lastRenderings(basisOf(draft).lineups[kind])
-  const inputs: unknown[] = []
-  for (const { name, text, interpolate } of itemsOf(draft, kind)) inputs.push(name, text, interpolate)
-  for (const name of Object.getOwnPropertyNames(draft.variables)) inputs.push(name, draft.variables[name])
-  // A list or an object may have changed inside.
-  const isSame = (input: unknown, index: number): boolean =>
-    input === last.inputs[index] && typeof input !== 'object'
-  if (inputs.length === last.inputs.length && inputs.every(isSame)) return last.text
-
-  const problems: Diagnostic[] = []
-  const filled = renderEach(draft, kind, problems)
-  throwIfErrors(problems)
-  let joined = ''
-  for (const { text } of filled) if (text) joined = joined ? joined + SEPARATOR + text : text
-  last.inputs = filled.some(({ dependence }) => dependence?.has(TOOL_SET)) ? [null] : inputs
-  return (last.text = joined)
+  const items = itemsOf(draft, kind)
+  if (items.length === 0) return ''
+  if (isUnchanged(items, draft.variables, last.inputs) && last.text !== undefined) return last.text
+  last.text = undefined
+  const filling = fillingOf(draft, [])
+  const text = joinFilled(filling, take => eachBody(draft, kind, take))
+  if (!filling.readsTools) last.text = text
+  return text
 }
 
 export function contextHeaderOf(draft: Draft): string {

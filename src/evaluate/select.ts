@@ -70,6 +70,7 @@ export function fillingFor(
     lenient,
     problems,
     steps: 0,
+    readsTools: false,
     dependence,
   }
 }

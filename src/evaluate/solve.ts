@@ -6,7 +6,7 @@ import type { Value, Values } from '../program/variable.js'
 import { formatSubject, ITEM, type Guard, type Subject } from '../program/walk.js'
 import { TOOL_LIST, toTerm } from '../syntax/expression.js'
 import { isRecord } from '../syntax/json.js'
-import { parseTemplate, textNode } from '../syntax/template.js'
+import { templateOf, textNode } from '../syntax/template.js'
 import type { Node, Term } from '../syntax/tree.js'
 import { declarationOf } from './check.js'
 import { ownField } from './conform.js'
@@ -102,7 +102,7 @@ function isMet({ term, holds, variable, path }: Literal, values: Values, selecti
     }
     end = start
   }
-  const body = { name: '', template: { ...parseTemplate('', false), nodes: [node] } }
+  const body = { name: '', template: templateOf(node) }
   return fill(body, filling).includes(holds ? 'y' : 'n')
 }
 

@@ -1,4 +1,4 @@
-import { typeOf } from '../program/declaration.js'
+import { typeOf, type VariableDeclaration } from '../program/declaration.js'
 import { usedNames } from '../program/uses.js'
 import { toText, type Value, type Values, type Variable } from '../program/variable.js'
 import { error, fail, type Diagnostic } from '../syntax/diagnostic.js'
@@ -32,7 +32,7 @@ const slipsOf = memo(({ program, variables, declarations }: View) => {
     typed.length > 0
       ? [...variables.values()].filter(({ name, value }) => value !== undefined && meant(name))
       : []
-  return { meant, inProgram }
+  return { meant, inProgram, innocent: new Set<string>() }
 })
 
 /** A default must not pass for a value that was given under a misspelt name. */
@@ -50,25 +50,43 @@ function checkSlip(
   problems.push(error('misspelt-variable', message, at))
 }
 
+/** Checks a given name that the program does not define. One that could be no slip is checked only once. */
+function checkNewName(name: string, view: View, given: Given, problems: Diagnostic[]): void {
+  const { meant, innocent } = slipsOf(view)
+  checkSpelling(name, view, given)
+  checkSlip({ name }, view, given, problems)
+  if (VARIABLE_NAME.test(name) && !meant(name) && innocent.size < 1000) innocent.add(name)
+}
+
+function acceptAs(
+  declared: VariableDeclaration | undefined,
+  name: string,
+  value: unknown,
+  problems: Diagnostic[],
+): unknown {
+  if (typeof value === 'boolean' && (!declared || declared.type === 'boolean'))
+    return value ? 'true' : 'false'
+  return declared ? conformVariable(name, toText(value), declared, problems) : toText(value)
+}
+
 /** A value as its variable's declaration wants it, if there is one. */
 export function accept(view: View, name: string, value: unknown, problems: Diagnostic[]): unknown {
-  const declared = view.declarations.get(name)
-  if (declared?.type === 'boolean' && typeof value === 'boolean') return value ? 'true' : 'false'
-  return declared ? conformVariable(name, toText(value), declared, problems) : toText(value)
+  return acceptAs(view.declarations.get(name), name, value, problems)
 }
 
 /** Every variable's value: the given one, or else the program's. */
 export function bind(view: View, given: Given, problems: Diagnostic[]): Values {
+  const slips = slipsOf(view)
   const values = { ...view.defaults }
   for (const name of view.structured) if (given[name] === undefined) values[name] = cloneJson(values[name])
   for (const name of Object.keys(given)) {
-    const isNew = !view.variables.has(name)
-    if (isNew) checkSpelling(name, view, given)
-    if (isNew && view.declarations.size > 0) checkSlip({ name }, view, given, problems)
-    if (name !== '__proto__' && (isNew || given[name] !== undefined))
-      values[name] = accept(view, name, given[name], problems)
+    const [value, declared] = [given[name], view.declarations.get(name)]
+    const isNew = !declared && !view.variables.has(name)
+    if (isNew && !slips.innocent.has(name)) checkNewName(name, view, given, problems)
+    if (name !== '__proto__' && (isNew || value !== undefined))
+      values[name] = acceptAs(declared, name, value, problems)
   }
-  for (const variable of slipsOf(view).inProgram) checkSlip(variable, view, given, problems)
+  for (const variable of slips.inProgram) checkSlip(variable, view, given, problems)
   for (const [name, problem] of view.wrongValues)
     if (ownField(given, name) === undefined) problems.push(problem)
   return values

@@ -106,7 +106,8 @@ function settle(
       return [name, settled]
     },
   )
-  return { facts, defaults: Object.fromEntries(defaults), wrongValues }
+  // `fromEntries` makes a dictionary, which V8 is slow to copy. A copy of it is not one.
+  return { facts, defaults: { ...Object.fromEntries(defaults) }, wrongValues }
 }
 
 function chainOf(program: Program, scope: string): Scope[] {

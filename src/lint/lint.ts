@@ -1,5 +1,4 @@
 import { checkBody, reportStrangers } from '../evaluate/check.js'
-import { isPlain } from '../evaluate/fill.js'
 import { variableLifetime } from '../evaluate/lifetime.js'
 import { fillingFor } from '../evaluate/select.js'
 import { solve, switchGoal } from '../evaluate/solve.js'
@@ -122,7 +121,7 @@ class Linter {
     const { selection } = rendered
     const tools = selection?.view.tools.flatMap(({ texts }) => texts) ?? []
     for (const body of [...candidates.map(({ section }) => section), ...tools]) {
-      if (isPlain(body)) continue
+      if (body.template.plain) continue
       const checked = checkBody(body, selection!.view.environment)
       note(problems, checked.problems)
       reportStrangers(checked, fillingFor(selection!, problems))

@@ -2,7 +2,7 @@ import { fail } from '../syntax/diagnostic.js'
 import { parseTest, toTerm, VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/expression.js'
 import { isRecord } from '../syntax/json.js'
 import type { Span } from '../syntax/source.js'
-import { parseTemplate, textNode } from '../syntax/template.js'
+import { templateOf, textNode } from '../syntax/template.js'
 import type { Node, Reference, Test } from '../syntax/tree.js'
 import type { Body, Origin } from './body.js'
 import type { Scalar } from './variable.js'
@@ -62,7 +62,7 @@ export function toSwitches(fields: ConditionFields & { name: string; origin?: Or
     if (typeof test === 'string') fail('invalid-condition', `${test} ${FORMS}`, at)
     const [nodes, otherwise] = key === 'unless' ? [[], ON] : [ON, []]
     const block: Node = { type: 'if', test, nodes, otherwise, offset: 0, length: 0 }
-    const template = { ...parseTemplate('', false), nodes: [block] }
+    const template = templateOf(block)
     return { name: fields.name, key, test, template, origin: at && { ...fields.origin!, body: at } }
   })
 }

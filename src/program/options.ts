@@ -12,7 +12,7 @@ export function isStable(lifetime: Lifetime): boolean {
 }
 
 export function faster(a: Lifetime, b: Lifetime): Lifetime {
-  return a === b || LIFETIMES.indexOf(a) > LIFETIMES.indexOf(b) ? a : b
+  return b === 'never' || a === b || LIFETIMES.indexOf(a) > LIFETIMES.indexOf(b) ? a : b
 }
 
 /** Limits on the system prompt and tools together. */

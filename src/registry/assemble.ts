@@ -1,8 +1,8 @@
 // `evaluate`, opened up for the points at which code has a say: variables, tools, text and listeners.
 import { applyBudget, hasBudget } from '../evaluate/budget.js'
-import { draftOf, onlyComplete } from '../evaluate/draft.js'
-import { renderPrompt } from '../evaluate/render.js'
-import { select, type Selection } from '../evaluate/select.js'
+import { draftOf, onlyComplete, placesOf, renderTools } from '../evaluate/draft.js'
+import { joinFilled, listTools, renderPrompt } from '../evaluate/render.js'
+import { fillingFor, select, type Selection } from '../evaluate/select.js'
 import type { Offer } from '../evaluate/tool-set.js'
 import { accept, bind } from '../evaluate/values.js'
 import type { Section } from '../program/section.js'
@@ -166,7 +166,19 @@ export function renderNow(plan: Plan, request: AssembleContext & { scope: string
   const problems: Diagnostic[] = []
   const variables = atOnce(resolveVariables(plan, request, problems), 'an async variable')
   const context = Object.assign({}, request, { variables })
-  const draft = draftOf(choose(plan, context, problems), { given: {}, textOf: textsFrom(plan, context) })
+  const selection = choose(plan, context, problems)
+  const textOf = textsFrom(plan, context)
+  const { section, context: contexts } = selection.lineups
+  // With no budget and no function to ask, there is no need for a draft.
+  if (
+    !hasBudget(view) &&
+    ![section, contexts].some(({ places }) => places.some(place => place.section.computed))
+  ) {
+    const toolList = (): object[] => listTools(renderTools(selection, problems))
+    const filling = Object.assign(fillingFor(selection, problems), { toolList })
+    return joinFilled(filling, take => placesOf(selection, 'section').forEach(place => take(place.section)))
+  }
+  const draft = draftOf(selection, { given: {}, textOf })
   draft.sections = onlyComplete(draft) ?? draft.sections
   if (hasBudget(view))
     applyBudget(draft, view, {

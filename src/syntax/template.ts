@@ -31,6 +31,11 @@ export function textNode(text: string, offset: number, ink: number = text.trimEn
   return { type: 'text', offset, text, ink }
 }
 
+/** A template that no text spells. */
+export function templateOf(node: Node): Template {
+  return { ...parseTemplate('', false), nodes: [node], plain: false }
+}
+
 /** `_shared/safety`, however its path is written. */
 export function partialName(path: string): string {
   return path
@@ -292,7 +297,15 @@ export function parseTemplate(text: string, interpolate: boolean): Template {
   let open = interpolate ? text.indexOf('{{') : -1
   if (open < 0) {
     const nodes = text ? [textNode(text, 0)] : []
-    return { text, nodes, faults: NO_FAULTS, trimsStart: false, trimsEnd: false, unclosed: undefined }
+    return {
+      text,
+      nodes,
+      faults: NO_FAULTS,
+      plain: true,
+      trimsStart: false,
+      trimsEnd: false,
+      unclosed: undefined,
+    }
   }
   const parser = new Parser(text)
   const lastClose = text.lastIndexOf('}}')
@@ -300,5 +313,5 @@ export function parseTemplate(text: string, interpolate: boolean): Template {
   parser.finish()
   const { top: nodes, faults, silent } = parser
   const [trimsStart, trimsEnd] = [silent.start === text.search(/\S/), silent.end === text.trimEnd().length]
-  return { text, nodes, faults, trimsStart, trimsEnd, unclosed: open < 0 ? undefined : open }
+  return { text, nodes, faults, plain: false, trimsStart, trimsEnd, unclosed: open < 0 ? undefined : open }
 }

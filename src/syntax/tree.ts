@@ -75,6 +75,8 @@ export interface Template {
   readonly text: string
   readonly nodes: readonly Node[]
   readonly faults: readonly TemplateFault[]
+  /** It has no tag, so it renders as its text. */
+  readonly plain: boolean
   /** Whether it starts, or ends, with a tag that can leave white space there. */
   readonly trimsStart: boolean
   readonly trimsEnd: boolean
