@@ -13,7 +13,7 @@ export interface Pair {
 }
 
 export interface ScopeComparison extends Pair, PrefixBreak {
-  /** Whether what goes to the provider differs. An edit to a section that is off does not make it so. */
+  /** Whether what goes to the provider differs under the given values. */
   changed: boolean
   changes: SegmentChange[]
   /** The paths at which two requests differ outside the parts, with an effect on the cache that is not known. */

@@ -1,5 +1,3 @@
-import { byCodeUnit } from '../syntax/diagnostic.js'
-import { isRecord } from '../syntax/json.js'
 import {
   segmentAt,
   textOf,
@@ -8,6 +6,8 @@ import {
   type Stretch,
   type Trace,
 } from '../evaluate/segment.js'
+import { byCodeUnit } from '../syntax/diagnostic.js'
+import { isRecord } from '../syntax/json.js'
 import { fieldChange, historyShift, type FieldChange, type Shift } from './history-change.js'
 
 export type Cause =
@@ -86,7 +86,8 @@ function blameEdit(part: PartName, before: Segment, after: Segment, shared: numb
   const within = Math.max(0, Math.min(shared - after.lead.length, after.text.length))
   const found = { section: after.name, side: 'after', ...after.trace(within) } as const
   const value = changedValue(before, after, offset)
-  if (value) return { ...found, at: value.at, variable: value.variable, cause: 'variable' }
+  if (value)
+    return { ...found, at: value.at, variable: value.variable, field: value.field, cause: 'variable' }
 
   const squeeze = ({ lead, text }: Segment): string => (lead + text).replace(/\s+/g, '')
   const isJson = part === 'tools' || (part === 'messages' && after.text.startsWith('{'))

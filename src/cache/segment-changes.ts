@@ -1,8 +1,6 @@
 import { diffArrays } from 'diff'
 import type { Rendered } from '../evaluate/rendered.js'
 import { segmentAt, textOf, type PartName, type Segment, type Stretch } from '../evaluate/segment.js'
-import { spanIn } from '../program/body.js'
-import type { Section } from '../program/section.js'
 import { historyShift } from './history-change.js'
 
 /** What became of one section, tool or message. */
@@ -10,7 +8,7 @@ export interface SegmentChange {
   part: PartName
   name: string
   change: 'added' | 'removed' | 'moved' | 'edited'
-  /** Its condition is off, so its text is the template, and the output does not show the change. */
+  /** It shows only under other values than the given ones. */
   off?: true
   before?: Segment
   after?: Segment
@@ -87,27 +85,6 @@ function joined(part: PartName, segments: readonly Segment[]): Segment[] {
   ]
 }
 
-function sectionKey({ scope, name }: Section): string {
-  return `${scope}\0${name}`
-}
-
-/** The sections that are off, as their templates, less those that are on in the other version. */
-function offSegments({ selection }: Rendered, other: Rendered, part: 'system' | 'context'): Segment[] {
-  const kind = part === 'system' ? 'section' : 'context'
-  if (!selection?.off.size || !other.selection) return []
-  const on = new Set(other.selection.lineups[kind].places.map(({ section }) => sectionKey(section)))
-  return [...selection.off]
-    .filter(section => section.kind === kind && !on.has(sectionKey(section)))
-    .map(section => ({
-      name: sectionKey(section),
-      lead: '',
-      text: section.template.text,
-      changes: 'never',
-      prefix: 'never',
-      trace: offset => ({ at: spanIn(section, offset) }),
-    }))
-}
-
 /** Only the first message that differs: once history is rewritten, the numbers of the rest mean little. */
 function messageChange(before: readonly Segment[], after: readonly Segment[]): SegmentChange[] {
   const index = before.findIndex(({ lead, text }, at) => after[at]?.text !== text || after[at].lead !== lead)
@@ -136,16 +113,6 @@ export function segmentChanges(
     const [old, now] = [before.parts[part], after.parts[part]]
     if (part === 'messages') return messageChange(old, now)
     if (recut.includes(part)) return changesByName(part, joined(part, old), joined(part, now))
-    const on = changesByName(part, old, now)
-    if (part === 'tools') return on
-    const off = changesByName(part, offSegments(before, after, part), offSegments(after, before, part))
-    return [
-      ...on,
-      ...off.map(change => ({
-        ...change,
-        name: change.name.slice(change.name.indexOf('\0') + 1),
-        off: true as const,
-      })),
-    ]
+    return changesByName(part, old, now)
   })
 }

@@ -1,13 +1,14 @@
 import { compareScope, type Pair, type Yardstick } from '../cache/comparison.js'
+import { findVariants } from '../cache/variants.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import type { VariableDeclaration } from '../program/declaration.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
-import type { ComparisonReport } from '../report/comparison.js'
+import { casesOf, type ComparisonReport, type ScopeReport } from '../report/comparison.js'
 import { Masks } from '../report/masking.js'
 import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
-import type { Target } from '../workspace/target.js'
+import { reevaluator, type Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
 import { gaugeFor } from './gauge.js'
 import { openInput, type Readers } from './inputs.js'
@@ -55,7 +56,7 @@ export async function loadVersion(
 async function withExamplesOf(after: Version, before: Version): Promise<Version> {
   const [old, examples] = [before, after].map(({ target }) => target?.folder?.program.settings.variables)
   const differs = ([name, { example }]: [string, VariableDeclaration]): boolean =>
-    !!old?.[name] && old[name].example !== example
+    !!old?.[name] && JSON.stringify(old[name].example) !== JSON.stringify(example)
   if (!Object.entries(examples ?? {}).some(differs)) return before
   const scopes = new Map<string, Rendered>()
   for (const [name, rendered] of before.scopes) {
@@ -110,13 +111,16 @@ export async function yardstickFor(before: Version, after: Version): Promise<Yar
 export async function compareVersions(before: Version, after: Version): Promise<ComparisonReport> {
   const pairs = await pairScopes(before, after)
   const yardstick = await yardstickFor(before, after)
-  const scopes =
-    before.base === 'broken'
-      ? []
-      : pairs.map((pair, index) => {
-          setStatus(`Comparing scope ${index + 1} of ${pairs.length}`)
-          return compareScope(pair, yardstick)
-        })
+  const examples = after.target?.folder?.program.settings.variables
+  const scopes: ScopeReport[] = []
+  for (const pair of before.base === 'broken' ? [] : pairs) {
+    setStatus(`Comparing scope ${scopes.length + 1} of ${pairs.length}`)
+    const again = {
+      before: reevaluator(before.target, pair.before?.scope, examples),
+      after: reevaluator(after.target, pair.after?.scope),
+    }
+    scopes.push({ ...compareScope(pair, yardstick), ...(await findVariants(pair, again, yardstick)) })
+  }
   const { rules } = yardstick
   return {
     before: before.label,
@@ -124,6 +128,6 @@ export async function compareVersions(before: Version, after: Version): Promise<
     base: before.base,
     scopes,
     rules,
-    masks: new Masks(scopes),
+    masks: new Masks(casesOf(scopes)),
   }
 }

@@ -3,7 +3,7 @@ import { comparePrefix } from '../cache/comparison.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { displayPath } from '../host/reader.js'
 import type { OutputFile } from '../host/write-files.js'
-import { scopesJson, type ComparisonReport } from '../report/comparison.js'
+import { isChanged, scopesJson, type ComparisonReport } from '../report/comparison.js'
 import { plainDiagnostics } from '../report/diagnostics.js'
 import { toJson } from '../report/json.js'
 import { assumptionLines, scopeList } from '../report/pretty-comparison.js'
@@ -19,14 +19,7 @@ import { buildOutputs, writesFiles } from './outputs.js'
 import { withProgress } from './progress.js'
 import { isPath } from './revision.js'
 import { unusedValues } from './unused-values.js'
-import {
-  checkScope,
-  compareVersions,
-  loadVersion,
-  pairScopes,
-  yardstickFor,
-  type Version,
-} from './versions.js'
+import { checkScope, compareVersions, loadVersion, pairScopes, yardstickFor, type Version } from './versions.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string
@@ -169,7 +162,7 @@ export class Session {
 
     const nothing: Version = { label: '', scopes: new Map() }
     const report = isFirstGood ? await compareVersions(nothing, this.#last!) : built
-    const changed = report.scopes.some(scope => scope.changed)
+    const changed = report.scopes.some(isChanged)
     if (this.flags.json) {
       await print(
         'stdout',

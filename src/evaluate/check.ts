@@ -173,7 +173,9 @@ export function reportStrangers(
       ? `Did you mean "${likely}"${place ? ` (${place.file}:${place.line})` : ''}?`
       : isTool
         ? 'Define it, or list it under "knownTools" in dsh-prompt.json if code registers it.'
-        : `${giveAdvice(name)}, set it in vars.json, or declare it under "variables" in dsh-prompt.json.`
+        : step.guard?.isLoop && step.guard.holds
+          ? `For a field of the item, write {{this.${name}}}.`
+          : `${giveAdvice(name)}, set it in vars.json, or declare it under "variables" in dsh-prompt.json.`
     const noun = isTool ? 'tool' : 'variable'
     const fix = node.fields.includes(name) ? undefined : rewritten(body, node, name, likely)
     const problem = faultIn(

@@ -10,6 +10,8 @@ import { nearest, quoteList } from '../syntax/suggest.js'
 export type Reject = (path: JsonPath, message: string) => undefined
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
+/** Takes the place of a value that has been reported as wrong, so that its uses add no further errors. */
+export const REFUSED = Object.freeze({})
 const STAY: JsonPath = []
 
 export function ownField(holder: unknown, name: string): unknown {
@@ -74,7 +76,7 @@ function conformFields(
         Object.keys(object).filter(key => !Object.hasOwn(properties, key)),
         1,
       )
-    if (slip) inField(STAY, 'has no value, but a field one slip from it has')
+    if (slip) inField(STAY, `has no value, but "${slip}" has. Rename that field`)
     else if (value === undefined && (required?.includes(name) ?? isRequired(field)))
       inField(STAY, 'has no value')
   }
@@ -119,9 +121,12 @@ export function conformVariable(
   problems: Diagnostic[],
   at?: Span,
 ): unknown {
+  let isRefused = false
   const reject: Reject = (path, message) => {
+    isRefused = true
     if (problems.length < MOST_FAULTS)
-      problems.push(error('invalid-value', `The value of "${formatPath([name, ...path])}" ${message}.`, at))
+      problems.push(error('invalid-value', `"${formatPath([name, ...path])}" ${message}.`, at))
   }
-  return toText(conform(value ?? toText(declared.default), declared, reject))
+  const conformed = toText(conform(value ?? toText(declared.default), declared, reject))
+  return isRefused ? REFUSED : conformed
 }

@@ -37,14 +37,20 @@ export interface EvaluateOptions extends Partial<Scales> {
 /** The stand-ins that bear on the output: an example wherever it is used, and a placeholder where it shows. */
 function standInsShown(
   standIns: readonly StandIn[],
-  { view, lineups }: Selection,
+  { view, lineups, off }: Selection,
   draft: Draft,
   shown: readonly Segment[],
 ): Rendered['standIns'] {
   if (standIns.length === 0) return []
-  const places = [...lineups.section.places, ...lineups.context.places]
+  const on = [...lineups.section.places, ...lineups.context.places].map(({ section }) => section)
   const used = new Set(
-    places.flatMap(({ section }) => usesOf(section, view.environment.partials)).map(({ name }) => name),
+    [...on, ...off]
+      .flatMap(section =>
+        usesOf(section, view.environment.partials).filter(
+          ({ role }) => role === 'switch' || !off.has(section),
+        ),
+      )
+      .map(({ name }) => name),
   )
   const reached = [
     ...basisOf(draft).toolDependence,

@@ -2,11 +2,12 @@ import { partialNamed, spanIn, type Body } from '../program/body.js'
 import type { Switch } from '../program/condition.js'
 import { typeOf, type TypeDeclaration } from '../program/declaration.js'
 import { toText } from '../program/variable.js'
-import { ITEM } from '../program/walk.js'
+import { ITEM, localOf } from '../program/walk.js'
 import { fail, note } from '../syntax/diagnostic.js'
 import { TOOL_LIST } from '../syntax/expression.js'
 import { formatPath, type JsonPath } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
+import type { Span } from '../syntax/source.js'
 import type { EachNode, Extent, Node, PartialNode, Reference, Term, Test } from '../syntax/tree.js'
 import {
   checkBody,
@@ -17,7 +18,7 @@ import {
   reportStrangers,
   WHOLE_ADVICE,
 } from './check.js'
-import { ownField } from './conform.js'
+import { ownField, REFUSED } from './conform.js'
 import { TOOL_SET, type Filling } from './filling.js'
 import { factsOf } from './view.js'
 import { Writer, type Provenance } from './writer.js'
@@ -28,12 +29,14 @@ const MOST_STEPS = 5_000_000
 /** How programs write nothing, no and zero. */
 const OFF = /^\s*(?:(?:false|no|off|none|null|nil|undefined|nan|[+-]?(?:0+(?:\.0*)?|\.0+))\s*)?$/i
 
-/** A turn of a loop. */
+/** A name for a loop's item, or for a partial's argument. */
 interface Turn {
-  readonly node: EachNode
+  readonly name: string
+  readonly isLoop: boolean
   readonly outer: Turn | undefined
-  /** The variable that its list comes from. */
-  readonly variable: string
+  /** The way from a variable to its list or value. Undefined for a text in quotes, which stands at `at`. */
+  readonly path: JsonPath | undefined
+  readonly at?: Span
   item: unknown
   /** Its place in the list as given, and among the items that `where` keeps. */
   position: number
@@ -41,18 +44,13 @@ interface Turn {
   count: number
 }
 
-/** The loop whose item, or counter, a name is. */
-function turnOf(name: string, innermost: Turn | undefined): Turn | undefined {
-  let turn = innermost
-  if (turn && (name === 'this' || name[0] === '@')) return name === TOOL_LIST ? undefined : turn
-  while (turn && turn.node.item !== name) turn = turn.outer
-  return turn
-}
-
+/** The way from a variable to what a reference stands for. It is empty for a text in quotes. */
 function pathOf({ name, fields }: Reference, innermost: Turn | undefined): JsonPath {
-  const turn = turnOf(name, innermost)
+  const turn = localOf(name, innermost)
   if (!turn) return [name, ...fields]
-  return [...pathOf(turn.node.list, turn.outer), ...(name[0] === '@' ? [] : [turn.position]), ...fields]
+  return turn.path
+    ? [...turn.path, ...(turn.isLoop && name[0] !== '@' ? [turn.position] : []), ...fields]
+    : []
 }
 
 function counter(name: string, { index, count }: Turn): number | boolean {
@@ -102,7 +100,8 @@ class Filler {
     )
   }
 
-  #depend(variable: string, isWritten: boolean): void {
+  #depend(variable: string | number | undefined, isWritten: boolean): void {
+    if (typeof variable !== 'string') return
     const { dependence } = this.filling
     if (variable === TOOL_SET) this.filling.readsTools = true
     if (dependence && (isWritten || !dependence.has(variable))) dependence.set(variable, isWritten)
@@ -110,12 +109,13 @@ class Filler {
 
   #read({ name, fields }: Reference, isWritten: boolean): unknown {
     const { values, tools, toolList } = this.filling
-    const turn = turnOf(name, this.#turn)
-    this.#depend(turn ? turn.variable : name, isWritten)
+    const turn = localOf(name, this.#turn)
+    this.#depend(turn ? turn.path?.[0] : name, isWritten)
     let value: unknown
     if (turn) value = name[0] === '@' ? counter(name, turn) : turn.item
     else if (name === TOOL_LIST) value = toolList?.() ?? tools.map(tool => ({ name: tool }))
     else if (typeof (value = values[name]) === 'function' && !Object.hasOwn(values, name)) value = undefined
+    if (value === REFUSED) return undefined
     for (let at = 0; at < fields.length; at++) value = ownField(value, fields[at]!)
     return value ?? undefined
   }
@@ -123,14 +123,22 @@ class Filler {
   #reject(reference: Reference, code: string, message: (subject: string) => string): void {
     const { problems } = this.filling
     if (++this.faults > MOST_FAULTS || problems.length > MOST_PROBLEMS) return
-    problems.push(faultIn(this.body, reference, code, message(formatPath(pathOf(reference, this.#turn)))))
+    problems.push(
+      faultIn(
+        this.body,
+        reference,
+        code,
+        message(formatPath(pathOf(reference, this.#turn)) || reference.name),
+      ),
+    )
   }
 
   /** Whether a reference without a value will do. If not, that is reported. `mayLack` is so for a test or a loop. */
   #excuse(reference: Reference, mayLack: boolean): boolean {
     const { environment, values, lenient, problems } = this.filling
     const { name } = reference
-    const isVariable = !turnOf(name, this.#turn) && ownField(values, name) == null
+    if (values[name] === REFUSED) return !++this.faults
+    const isVariable = !localOf(name, this.#turn) && ownField(values, name) == null
     const facts = isVariable ? factsOf(environment, name) : undefined
     if (facts?.fault) problems.push(facts.fault)
     // A name that nothing defines is reported for all branches at once.
@@ -167,7 +175,8 @@ class Filler {
     }
     if (!this.output.map) return this.output.add(text!, text!.length)
     const path = pathOf(node, this.#turn)
-    const variable = path[0] as string
+    const variable = path[0] as string | undefined
+    if (!variable) return this.output.add(text!, text!.length, { at: localOf(node.name, this.#turn)!.at })
     const field = formatPath(['_', ...path.slice(1)]).slice(1) || undefined
     this.output.add(text!, text!.length, { ...this.#from(node.offset, node.length), variable, field })
   }
@@ -190,10 +199,8 @@ class Filler {
     if (term.oneOf) return term.oneOf.some(wanted => isSameText(wanted, text))
     if (text === 'true' || text === 'false' || !OFF.test(text)) return text !== 'false'
     // Text that is data, such as a user named "no", is not a flag.
-    const isField =
-      term.fields.length > 0
-        ? term.fields.at(-1) !== 'length'
-        : term.name[0] !== '@' && !!turnOf(term.name, this.#turn)
+    const path = pathOf(term, this.#turn)
+    const isField = path.length > 1 && path.at(-1) !== 'length' && term.name[0] !== '@'
     return (
       (isField || typeOf(this.#declared(term)) === 'string') && text !== '' && text.toLowerCase() !== 'false'
     )
@@ -219,11 +226,13 @@ class Filler {
         subject => `The value of "${subject}" is not a list. Lists come from JSON or from code.`,
       )
     this.#spend(list.length * (node.nodes.length + 1), node)
-    const variable = turnOf(node.list.name, outer)?.variable ?? node.list.name
+    const path = pathOf(node.list, outer)
     const turn: Turn = (this.#turn = {
-      node,
+      name: node.item,
+      isLoop: true,
       outer,
-      variable,
+      path,
+      at: undefined,
       item: undefined,
       position: 0,
       index: 0,
@@ -243,7 +252,7 @@ class Filler {
       this.run(node.nodes)
     }
     this.#turn = outer
-    if (turn.count > 0) this.#depend(variable, true)
+    if (turn.count > 0) this.#depend(path[0], true)
     else this.run(node.otherwise)
   }
 
@@ -252,10 +261,18 @@ class Filler {
     const { indent, lineEnd, offset, length } = node
     const partial = partialNamed(this.filling.environment.partials, node.name)!
     this.#spend(partial.template.nodes.length, node)
+    const outer = this.#turn
+    this.#turn = node.args.reduce((earlier, { name, value }): Turn => {
+      const isText = 'text' in value
+      const item = isText ? value.text : (this.#read(value, false) ?? void this.#excuse(value, true))
+      const [path, at] = isText ? [undefined, spanIn(body, value.offset)] : [pathOf(value, outer)]
+      return { name, isLoop: false, outer: earlier, path, at, item, position: 0, index: 0, count: 0 }
+    }, outer)
     const inner = (this.output = new Writer(output.map || indent ? [] : undefined))
     this.body = partial
     this.run(partial.template.nodes)
     this.body = body
+    this.#turn = outer
     this.output = output
     if (inner.trim(true, true).text === '') return
     output.include(inner, indent, this.#from(offset - indent.length))

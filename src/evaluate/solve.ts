@@ -3,7 +3,7 @@ import { isRequired, typeOf, type TypeDeclaration } from '../program/declaration
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
 import type { Value, Values } from '../program/variable.js'
-import { formatSubject, ITEM, type Guard, type Subject } from '../program/walk.js'
+import { formatSubject, guardOf, ITEM, type Guard, type Subject } from '../program/walk.js'
 import { TOOL_LIST, toTerm } from '../syntax/expression.js'
 import { isRecord } from '../syntax/json.js'
 import { templateOf, textNode } from '../syntax/template.js'
@@ -47,16 +47,8 @@ export function goalOf(guard: Guard | undefined, passes = true): Goal {
 }
 
 /** That a section's or a tool's own conditions hold, or that they do not. */
-export function switchGoal({ switches }: Section | Tool, isOn: boolean): Goal {
-  const goals = switches.map(({ key, test: { any, terms } }) => {
-    const subjects = terms.map(term => ({
-      variable: term.tool ? undefined : term.name,
-      path: term.fields,
-      term,
-    }))
-    return goalOf({ any, terms: subjects, holds: key !== 'unless', isLoop: false, outer: undefined }, isOn)
-  })
-  return isOn ? { all: goals } : { any: goals }
+export function switchGoal(definition: Section | Tool, isOn: boolean): Goal {
+  return goalOf(guardOf(definition), isOn)
 }
 
 export function toolGoal(name: string, holds: boolean): Goal {
@@ -154,12 +146,12 @@ function valueFor(
   return meets(value, literals) ? { value } : undefined
 }
 
-/** Values that meet a goal. `isFixed` names the variables that keep the selection's values. */
+/** Values that meet a goal; `unknown` if the search ran out first. `isFixed` names the variables that keep the selection's values. */
 export function solve(
   goal: Goal,
   selection: Selection,
   isFixed: (name: string) => boolean = () => false,
-): Solution | undefined {
+): Solution | 'impossible' | 'unknown' {
   const { view, values } = selection
   const whyHidden = filterOf(view)
   let tries = 0
@@ -187,12 +179,21 @@ export function solve(
     if (++tries > MOST_TRIES) return undefined
     if ('all' in next) return search([...next.all, ...rest], literals)
     if ('any' in next) {
-      const costOf = (solution: Solution): number => Object.keys(solution.values).length
-      const found = next.any.flatMap(choice => search([choice, ...rest], literals) ?? [])
-      return found.sort((a, b) => costOf(a) - costOf(b))[0]
+      const costOf = (solution: Solution | undefined): number =>
+        solution ? Object.keys(solution.values).length : Infinity
+      // Choices that hold as things stand come first, so that as few values as may be change.
+      const costs = new Map(next.any.map(choice => [choice, costOf(search([choice], literals))]))
+      for (const choice of next.any
+        .filter(each => costs.get(each)! < Infinity)
+        .sort((a, b) => costs.get(a)! - costs.get(b)!)) {
+        const found = search([choice, ...rest], literals)
+        if (found) return found
+      }
+      return undefined
     }
     const { term, holds, variable } = next
     // A loop's counters take all their values, and a scope's tools are what they are.
+    if (next.text !== undefined && !isMet({ ...next, variable: 'text', path: [] }, { text: next.text }, selection)) return undefined
     if (!term.tool)
       return search(rest, variable === undefined || variable === TOOL_LIST ? literals : [...literals, next])
     if (whyHidden(term.name)) return holds ? undefined : search(rest, literals)
@@ -202,5 +203,5 @@ export function solve(
     const each = namesakes.map(tool => switchGoal(tool, holds))
     return search([holds ? { any: each } : { all: each }, ...rest], literals)
   }
-  return search([goal], [])
+  return search([goal], []) ?? (tries > MOST_TRIES ? 'unknown' : 'impossible')
 }

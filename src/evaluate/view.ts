@@ -17,7 +17,7 @@ import { fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { memo } from '../syntax/memo.js'
 import { positionOf, type Position } from '../syntax/source.js'
 import { suggest } from '../syntax/suggest.js'
-import { conformVariable } from './conform.js'
+import { conformVariable, REFUSED } from './conform.js'
 
 /** What rendering needs to know of a variable. It holds no source, since a file of values may hold secrets. */
 export interface VariableFacts {
@@ -100,7 +100,7 @@ function settle(
           own || (value === undefined && !computed && settled !== undefined) ? { value: settled } : undefined,
         declared: declared && ({ ...declared, example: undefined } as TypeDeclaration),
         required: declared ? isRequired(declared) : !!awaited,
-        fault: fault ?? problems[0],
+        fault,
         position: at && positionOf(at),
       }
       return [name, settled]
@@ -164,7 +164,9 @@ export function viewOf(program: Program, scope: string): View {
     variables,
     declarations,
     defaults,
-    structured: Object.keys(defaults).filter(name => typeof defaults[name] === 'object'),
+    structured: Object.keys(defaults).filter(
+      name => typeof defaults[name] === 'object' && defaults[name] !== REFUSED,
+    ),
     wrongValues,
     budget: budgetOf(program, scope),
     suppressed: settingScope(chain, 'context')?.options.context === false,

@@ -36,7 +36,7 @@ export function boundaryOf(folder: string): Boundary {
         : 'out of the working directory'
     fail(
       'outside-project',
-      `${subject} leads ${where}, so it is not followed. Copy the file into the project.`,
+      `${subject} leads ${where}, so it is not followed. Copy it into the project${root || repository ? '' : ', or run this from a folder that holds both'}.`,
       at,
     )
   }

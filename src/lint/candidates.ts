@@ -44,12 +44,12 @@ export function winsGoal(section: Section, stack: Stack): Goal {
 function ofKind(selection: Selection, kind: Kind): Candidate[] {
   const canBe = (section: Section, isOn: boolean): boolean =>
     selection.off.has(section) !== isOn ||
-    (isConditional(section) && !!solve(switchGoal(section, isOn), selection))
+    (isConditional(section) && solve(switchGoal(section, isOn), selection) !== 'impossible')
   const ownObstacle = (section: Section): Obstacle | undefined => {
     if (kind === 'context' && selection.view.suppressed) return 'no-context'
     if (canBe(section, true)) return undefined
     const required = section.switches.filter(({ key }) => key === 'requires')
-    return solve(switchGoal({ ...section, switches: required }, true), selection)
+    return solve(switchGoal({ ...section, switches: required }, true), selection) !== 'impossible'
       ? 'contradiction'
       : 'requires'
   }

@@ -27,9 +27,7 @@ export class Findings {
     const place = ({ code, file, line, column }: Diagnostic): string => [code, file, line, column].join('\0')
     for (const problem of problems.filter(each => !this.#places.has(place(each)))) {
       this.#places.add(place(problem))
-      // A value that is missing is so wherever it is used.
-      const cause = problem.code === 'missing-value' ? problem.message : undefined
-      if (!this.#joins(cause, problem)) this.#add({ ...problem }, cause)
+      this.all.push(problem)
     }
   }
 

@@ -63,7 +63,7 @@ class Linter {
     const isFixed = (name: string): boolean => variableLifetime(selection!.draft, name) === 'never'
     // As when one scope's `vars` turn a section on for that scope alone.
     const staysOff = (section: Section): boolean =>
-      selection!.off.has(section) && !solve(switchGoal(section, true), selection!, isFixed)
+      selection!.off.has(section) && solve(switchGoal(section, true), selection!, isFixed) === 'impossible'
     const possible: Candidate[] = []
     const applying: Candidate[] = []
     for (const candidate of inspection.candidates) {

@@ -1,6 +1,6 @@
 // Lists every path through a template, with no values: what checks, lint, diffs and types are worked out from.
 import { fail } from '../syntax/diagnostic.js'
-import { LOOP_NAMES, toTerm } from '../syntax/expression.js'
+import { TOOL_LIST, toTerm } from '../syntax/expression.js'
 import { LIMITS } from '../syntax/limits.js'
 import type { Span } from '../syntax/source.js'
 import type { Node, PartialNode, Reference, TemplateFault, Term, Test, TextNode } from '../syntax/tree.js'
@@ -16,9 +16,11 @@ const MOST_INCLUDED = 100_000
 
 /** What a name stands for once loops are seen through: `skill.name` is `skills`, `[]`, `name`. */
 export interface Subject {
-  /** A variable or `@tools`. Undefined for a loop's counter. */
+  /** A variable or `@tools`. Undefined for a loop's counter, and for a text. */
   readonly variable: string | undefined
   readonly path: readonly string[]
+  /** For a partial's argument that is a text in quotes. */
+  readonly text?: string
 }
 
 /** One of the things that must be so for a step to be taken. */
@@ -48,16 +50,30 @@ export type Step = StepBase &
     | { role: 'fault'; node: TemplateFault }
   )
 
-interface Loop extends Subject {
-  readonly item: string
-  readonly outer: Loop | undefined
+/** A name for a loop's item, or for a partial's argument. */
+interface Local extends Subject {
+  readonly name: string
+  readonly isLoop: boolean
+  readonly outer: Local | undefined
 }
 
-function subjectOf({ name, fields }: Reference, innermost: Loop | undefined): Subject {
-  let loop = innermost
-  while (loop && loop.item !== name && name !== 'this') loop = loop.outer
-  if (loop) return { variable: loop.variable, path: [...loop.path, ...fields] }
-  return { variable: innermost && LOOP_NAMES.includes(name) ? undefined : name, path: fields }
+/** The local that a name stands for, if any. `this` and the counters are those of the innermost loop. */
+export function localOf<T extends { name: string; isLoop: boolean; outer: T | undefined }>(
+  name: string,
+  innermost: T | undefined,
+): T | undefined {
+  const ofLoop = name === 'this' || (name[0] === '@' && name !== TOOL_LIST)
+  let local = innermost
+  while (local && !(ofLoop ? local.isLoop : local.name === name)) local = local.outer
+  return local
+}
+
+function subjectOf({ name, fields }: Reference, innermost: Local | undefined): Subject {
+  const local = localOf(name, innermost)
+  if (!local) return { variable: name, path: fields }
+  return name[0] === '@'
+    ? { variable: undefined, path: [] }
+    : { variable: local.variable, path: [...local.path, ...fields], text: local.text }
 }
 
 /** Visits each tag and text of every branch in order, through partials. `guard` is what the body itself stands under. */
@@ -65,7 +81,7 @@ export function walkBody(top: Body, partials: Partials, visit: (step: Step) => v
   const including: Body[] = []
   let included = 0
 
-  const enter = (body: Body, guard: Guard | undefined, loop: Loop | undefined, depth: number): void => {
+  const enter = (body: Body, guard: Guard | undefined, loop: Local | undefined, depth: number): void => {
     for (const node of body.template.faults) visit({ role: 'fault', node, body, guard })
     including.push(body)
     through(body.template.nodes, body, guard, loop, depth)
@@ -76,7 +92,7 @@ export function walkBody(top: Body, partials: Partials, visit: (step: Step) => v
     { any, terms }: Test,
     body: Body,
     outer: Guard | undefined,
-    loop: Loop | undefined,
+    loop: Local | undefined,
   ): Guard => {
     const subjects = terms.map(term => {
       const subject = term.tool ? { variable: undefined, path: [] } : subjectOf(term, loop)
@@ -94,7 +110,7 @@ export function walkBody(top: Body, partials: Partials, visit: (step: Step) => v
     nodes: readonly Node[],
     body: Body,
     guard: Guard | undefined,
-    loop: Loop | undefined,
+    loop: Local | undefined,
     depth: number,
   ): void => {
     for (const node of nodes) {
@@ -112,14 +128,27 @@ export function walkBody(top: Body, partials: Partials, visit: (step: Step) => v
         visit({ role: 'loop', node: node.list, body, guard, ...list })
         const terms = [{ ...list, term: toTerm(node.list, {}) }]
         const taken = { any: false, terms, holds: true, isLoop: true, outer: guard }
-        const inner = { item: node.item, variable: list.variable, path: [...list.path, ITEM], outer: loop }
+        const inner = {
+          name: node.item,
+          isLoop: true,
+          variable: list.variable,
+          path: [...list.path, ITEM],
+          outer: loop,
+        }
         through(node.nodes, body, node.where ? test(node.where, body, taken, inner) : taken, inner, depth + 1)
         through(node.otherwise, body, { ...taken, holds: false }, loop, depth + 1)
       } else if (node.type === 'partial') {
         visit({ role: 'partial', node, body, guard })
         const partial = partialNamed(partials, node.name)
         const start = including.indexOf(partial!)
-        if (partial && start < 0) enter(partial, guard, loop, depth + 1)
+        const inner = node.args.reduce((outer, { name, value }): Local => {
+          if ('text' in value)
+            return { name, isLoop: false, outer, variable: undefined, path: [], text: value.text }
+          const subject = subjectOf(value, loop)
+          visit({ role: 'test', node: toTerm(value, {}), body, guard, ...subject })
+          return { name, isLoop: false, outer, ...subject }
+        }, loop)
+        if (partial && start < 0) enter(partial, guard, inner, depth + 1)
         if (start < 0) continue
         const cycle = including
           .slice(start)
@@ -135,20 +164,27 @@ export function walkBody(top: Body, partials: Partials, visit: (step: Step) => v
   enter(top, guard, undefined, 0)
 }
 
+/** What a section's or a tool's own conditions ask. */
+export function guardOf({ switches }: Section | Tool): Guard | undefined {
+  return switches.reduce<Guard | undefined>((outer, { key, test: { any, terms } }) => {
+    const subjects = terms.map(term => ({
+      variable: term.tool ? undefined : term.name,
+      path: term.fields,
+      term,
+    }))
+    return { any, terms: subjects, holds: key !== 'unless', isLoop: false, outer }
+  }, undefined)
+}
+
 /** The same for all of a section or a tool: its conditions, and then its text under them. */
 export function walkDefinition(
   definition: Section | Tool,
   partials: Partials,
   visit: (step: Step, key?: ConditionKey) => void,
 ): void {
-  let guard: Guard | undefined
   for (const each of definition.switches)
-    walkBody(
-      each,
-      partials,
-      step => (step.role === 'text' ? (guard = step.guard) : visit(step, each.key)),
-      guard,
-    )
+    walkBody(each, partials, step => step.role !== 'text' && visit(step, each.key))
+  const guard = guardOf(definition)
   const bodies = definition.kind === 'tool' ? definition.texts : [definition]
   for (const body of bodies) walkBody(body, partials, visit, guard)
 }

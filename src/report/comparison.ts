@@ -1,20 +1,61 @@
 import type { ScopeComparison } from '../cache/comparison.js'
 import type { TokenChange } from '../cache/prefix-break.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
+import type { Offstage } from '../cache/variants.js'
 import type { Rendered } from '../evaluate/rendered.js'
+import type { Solution } from '../evaluate/solve.js'
+import type { Value } from '../program/variable.js'
 import type { CacheRules } from '../providers/types.js'
+import { unlessEmpty } from '../providers/write.js'
+import { isRecord } from '../syntax/json.js'
 import { plural } from '../syntax/numbers.js'
-import { positionOf } from '../syntax/source.js'
+import { mention, positionOf } from '../syntax/source.js'
 import { assumptions, nameList, standInsOf, tokenizerName, type Quote } from './assumptions.js'
 import type { Masks } from './masking.js'
 import { reuseJson } from './verdict.js'
+
+export type ScopeReport = ScopeComparison & Offstage
+
+/** Whether what a scope sends differs under any values, as far as can be told. */
+export function isChanged({ changed, variants, unreached }: ScopeReport): boolean {
+  return changed || variants.length + unreached.length > 0
+}
+
+/** `mode="plan"`, for each value that a search has set. */
+export function describeSolution({ values, tools }: Solution): string {
+  const shown = (value: Value): string =>
+    Array.isArray(value) && value.length > 0 ? '[…]' : isRecord(value) ? '{…}' : JSON.stringify(value)
+  return [
+    ...Object.entries(values).map(([name, value]) => `${name}=${shown(value)}`),
+    ...tools.map(name => `tool:${name}`),
+  ].join(' and ')
+}
+
+/** Each scope, and after it each of its variants as if that were a scope too. */
+export function casesOf(scopes: readonly ScopeReport[]): ScopeComparison[] {
+  return scopes.flatMap(each => [
+    each,
+    ...each.variants.map(variant => ({
+      ...variant,
+      scope: `${each.scope} with ${describeSolution(variant)}`,
+    })),
+  ])
+}
+
+/** A scope's changes, and then those that only its variants show. */
+function changesOf({ changes, variants }: ScopeReport): SegmentChange[] {
+  return [
+    ...changes,
+    ...variants.flatMap(variant => variant.changes.map(change => ({ ...change, off: true as const }))),
+  ]
+}
 
 /** All that the terminal, Markdown and JSON reports of a diff are drawn from. */
 export interface ComparisonReport {
   /** What the two versions are called. */
   before: string
   after: string
-  scopes: readonly ScopeComparison[]
+  scopes: readonly ScopeReport[]
   rules: CacheRules
   masks: Masks
   /** Set when a git revision could not serve as BEFORE. */
@@ -31,36 +72,29 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[]
 }
 
 /** Each change once, with the scopes that share it. */
-export function sharedChanges(
-  scopes: readonly ScopeComparison[],
-): { change: SegmentChange; scopes: string[] }[] {
+export function sharedChanges(scopes: readonly ScopeReport[]): { change: SegmentChange; scopes: string[] }[] {
   const byName = new Map<string, { change: SegmentChange; scopes: string[] }[]>()
   const all: { change: SegmentChange; scopes: string[] }[] = []
-  for (const { scope, changes, before, after } of scopes) {
-    for (const change of changes) {
+  for (const each of scopes) {
+    const { scope, before, after } = each
+    for (const change of changesOf(each)) {
       // A new or vanished scope repeats all that it inherits, which is no news.
       const home = (change.after ?? change.before)!.definition?.scope
       if ((!before || !after) && home !== scope && (home !== undefined || scope !== 'global')) continue
-      const key = [change.part, change.name, change.change, change.off].join('\0')
+      const key = [change.part, change.name, change.change].join('\0')
       const seen = byName.get(key) ?? byName.set(key, []).get(key)!
       const same = seen.find(
         other =>
           other.change.before?.text === change.before?.text &&
           other.change.after?.text === change.after?.text,
       )
-      if (same) same.scopes.push(scope)
+      // A section that is on in one scope and off in another has one change.
+      if (same && !change.off) same.change = change
+      if (same) same.scopes = [...new Set([...same.scopes, scope])]
       else all.push(seen[seen.push({ change, scopes: [scope] }) - 1]!)
     }
   }
-  // A section that is on in one scope and off in another has one change.
-  const fileOf = ({ before, after }: SegmentChange): string | undefined =>
-    (after ?? before)!.trace(0).at?.source.file
-  const onFiles = new Set(
-    all.some(({ change }) => change.off)
-      ? all.filter(({ change }) => !change.off).map(({ change }) => fileOf(change))
-      : [],
-  )
-  return all.filter(({ change }) => !change.off || !onFiles.has(fileOf(change)))
+  return all
 }
 
 export function describeSubject({ part, name, off }: SegmentChange, quote: Quote): string {
@@ -77,7 +111,8 @@ function describeCause(change: TokenChange, isRequest: boolean, quote: Quote): s
   const subject = isRequest && part !== 'tools' && path ? quote(path) : noun + name
   const inside = part === 'tools' && isRequest && path ? `${subject} at ${quote(path)}` : subject
   const history = part === 'messages' ? 'the history was rewritten: ' : ''
-  if (cause === 'variable') return `the value of ${quote(`{{${variable}}}`)}, in ${subject}`
+  if (cause === 'variable')
+    return `the value of ${quote(`{{${variable}${change.field ?? ''}}}`)}, in ${subject}`
   if (cause === 'whitespace') return `${history}white space only, in ${subject}`
   if (cause === 'key-order') return `${history}the same keys in another order, in ${inside}`
   if (cause === 'sliding-window')
@@ -129,6 +164,11 @@ export function describeUnbroken({ before, after, changed, changes, tokens }: Sc
     : 'No change in the tools, the system text or the messages.'
 }
 
+/** What to say when no scope has a break to show. */
+export function describeUnchanged({ scopes }: ComparisonReport): string {
+  return `No change in the output${scopes.some(isChanged) ? ' under the values that were tried' : ''}.`
+}
+
 function promptsOf(scopes: readonly ScopeComparison[]): Rendered[] {
   return scopes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
 }
@@ -137,7 +177,13 @@ function promptsOf(scopes: readonly ScopeComparison[]): Rendered[] {
 export function notesOf({ scopes, rules }: ComparisonReport, quote: Quote): string[] {
   const paths = scopes.flatMap(({ unassessed }) => unassessed)
   const others = `The requests also differ in ${nameList(paths, quote)}, which may cause a miss too.`
-  return [...(paths.length > 0 ? [others] : []), ...assumptions(rules, promptsOf(scopes), quote)]
+  const unreached = scopes.flatMap(each => each.unreached).map(at => (at ? mention(at) : 'a tool'))
+  const unknown = `No values were found that turn on the edits at ${nameList([...new Set(unreached)], quote)}, so they count as changes.`
+  return [
+    ...(paths.length > 0 ? [others] : []),
+    ...(unreached.length > 0 ? [unknown] : []),
+    ...assumptions(rules, promptsOf(scopes), quote),
+  ]
 }
 
 function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
@@ -154,6 +200,7 @@ function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
     section,
     ...position,
     variable,
+    field: scope.change.field,
     cause,
     path,
     side: side === 'before' ? side : undefined,
@@ -162,8 +209,16 @@ function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
 
 /** The `scopes` of `diff --format json` and of `watch --json`. */
 export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[] {
+  const figures = (each: ScopeComparison): object => ({
+    firstChange: firstChangeJson(each, masks),
+    tokens: { tokenizer: tokenizerName(rules), exact: rules.tokenizerExact, ...each.tokens },
+    cache: { provider: rules.provider, ...reuseJson(each.reuse), modelKnown: rules.modelKnown && undefined },
+  })
   return scopes.map(each => {
-    const { scope, changed, changes, tokens, reuse, unassessed, before, after } = each
+    const { scope, unassessed, before, after, variants, unreached } = each
+    const changes = groupBy(changesOf(each), ({ part, name, change }) => [part, name, change].join('\0')).map(
+      ([first]) => first!,
+    )
     const list = (parts: string[]): object[] =>
       changes
         .filter(({ part }) => parts.includes(part))
@@ -176,13 +231,19 @@ export function scopesJson({ scopes, rules, masks }: ComparisonReport): object[]
     const [tools, standIns] = [list(['tools']), standInsOf(promptsOf([each]))]
     return {
       scope,
-      changed,
+      changed: isChanged(each),
       status: !before ? 'added' : !after ? 'removed' : undefined,
       sections: list(['system', 'context']),
       tools: tools.length > 0 ? tools : undefined,
-      firstChange: firstChangeJson(each, masks),
-      tokens: { tokenizer: tokenizerName(rules), exact: rules.tokenizerExact, ...tokens },
-      cache: { provider: rules.provider, ...reuseJson(reuse), modelKnown: rules.modelKnown && undefined },
+      ...figures(each),
+      variants: unlessEmpty(
+        variants.map(variant => ({
+          values: variant.values,
+          tools: unlessEmpty([...variant.tools]),
+          ...figures(variant),
+        })),
+      ),
+      unreached: unlessEmpty(unreached.map(at => (at ? positionOf(at) : null))),
       unassessed: unassessed.length > 0 ? unassessed : undefined,
       standIns: standIns.length > 0 ? standIns : undefined,
     }

@@ -1,13 +1,15 @@
 import type { Breakdown, Row } from '../cache/breakdown.js'
+import type { SwitchCost } from '../cache/variants.js'
 import type { Omission } from '../evaluate/omissions.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import type { PartName } from '../evaluate/segment.js'
 import type { CacheRules } from '../providers/types.js'
+import { unlessEmpty } from '../providers/write.js'
 import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
-import { assumptions, tokenizerName } from './assumptions.js'
-import { groupBy } from './comparison.js'
-import { scopeList } from './pretty-comparison.js'
+import { assumptions, nameList, tokenizerName } from './assumptions.js'
+import { describePlace, describeSolution, groupBy } from './comparison.js'
+import { breakPoint, scopeList } from './pretty-comparison.js'
 import { bar, clip, pad, visible, widthOf, wrap, type Style } from './terminal.js'
 import { describeReuse, reuseJson } from './verdict.js'
 
@@ -19,6 +21,9 @@ export interface Explanation extends Breakdown {
   /** The leading tokens that each other scope has in common with this one. */
   shared: { scope: string; tokens: number }[]
   omissions: Omission[]
+  /** The folders that the target is made of, the base first. */
+  layers: readonly string[]
+  switches: SwitchCost[]
 }
 
 const BAR_WIDTH = 10
@@ -59,9 +64,31 @@ function savingSentences(explanation: Explanation): string {
   return `${sentence} Estimated saving: ${share}${describeDollars(explanation)}. ${savingAssumptions(explanation)}`
 }
 
-function table({ rows, total, path }: Explanation, { colors, width }: Style): string[] {
+/** The folder that a row comes from, where there are several. */
+function layerOf({ at }: Row, layers: readonly string[]): string | undefined {
+  const holds = (layer: string): boolean =>
+    layer === '.' ? !at!.source.file.startsWith('../') : at!.source.file.startsWith(`${layer}/`)
+  return at && layers.length > 1 ? layers.toSorted((a, b) => b.length - a.length).find(holds) : undefined
+}
+
+function switchLines({ switches, rules }: Explanation, { colors, width }: Style): string[] {
+  const idle = switches.filter(({ worst }) => !worst).map(({ name }) => name)
+  const sentences = switches.flatMap(({ worst }) => {
+    if (!worst) return []
+    const { change, tokens, reuse } = worst
+    const lost = `${plural(reuse.earlier - reuse.reusable, 'token')} and the whole history are read afresh`
+    return `${describeSolution(worst)}: breaks at ${breakPoint({ tokens: { ...tokens, after: tokens.before } }, { rules })} (${describePlace(change!)}); ${lost}`
+  })
+  if (idle.length > 0) sentences.push(`No break while the other values stay: ${nameList(idle, name => name)}`)
+  const lines = sentences.flatMap(sentence =>
+    wrap(visible(sentence), width - 2, '  ').map((text, index) => (index > 0 ? `  ${text}` : text)),
+  )
+  return lines.length > 0 ? ['', colors.bold('Switching a variant in mid-conversation'), ...lines] : []
+}
+
+function table({ rows, total, path, layers }: Explanation, { colors, width }: Style): string[] {
   const inTarget = (file: string): string =>
-    file.startsWith(`${path}/`) ? file.slice(path.length + 1) : file
+    layers.length < 2 && file.startsWith(`${path}/`) ? file.slice(path.length + 1) : file
   const sourceOf = ({ at }: Row): string => {
     if (!at) return ''
     const { file, line } = positionOf(at)
@@ -164,6 +191,7 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
       `${amount(lifetimes.conversation)} each conversation, ${amount(lifetimes.turn)} each turn`,
     ])
   }
+  if (explanation.layers.length > 1) facts.push(['Layers', visible(explanation.layers.join(', then '))])
   groupBy(
     shared.toSorted((a, b) => b.tokens - a.tokens),
     ({ tokens }) => String(tokens),
@@ -191,6 +219,7 @@ export function prettyExplanation(explanation: Explanation, style: Style): strin
       wrap(text, width - 10).map((line, index) => colors.bold(pad(index ? '' : label, 10)) + line),
     ),
     ...assumptions(rules, [rendered], visible).flatMap(note => wrap(note, width).map(colors.dim)),
+    ...switchLines(explanation, style),
     ...omissionLines(explanation, style),
   ]
 }
@@ -200,9 +229,21 @@ export function explanationJson(explanation: Explanation): object {
   const list = (part: PartName): object[] =>
     rows
       .filter(row => row.part === part)
-      .map(({ name, level, tokens, bytes, at, changes = null, marker = null }) => {
+      .map(row => {
+        const { name, level, tokens, bytes, at, changes = null, marker = null } = row
         const { file = null, line = null } = at ? positionOf(at) : {}
-        return { name, level, tokens, share: tokens / (total || 1), bytes, file, line, changes, marker }
+        return {
+          name,
+          level,
+          tokens,
+          share: tokens / (total || 1),
+          bytes,
+          file,
+          line,
+          layer: layerOf(row, explanation.layers),
+          changes,
+          marker,
+        }
       })
   const { provider, model, modelKnown, asOf, minTokens, readPrice, writePrice } = rules
   const { fraction, requests, dollars } = saving
@@ -234,6 +275,18 @@ export function explanationJson(explanation: Explanation): object {
             dollars: dollars && { ...dollars, inputPrice: rules.inputPrice, asOf: rules.pricesAsOf },
             assumptions: savingAssumptions(explanation),
           },
+    variants: unlessEmpty(
+      explanation.switches.map(({ name, worst }) => ({
+        name,
+        ...(worst && {
+          values: worst.values,
+          ...(worst.change!.at && positionOf(worst.change!.at)),
+          token: worst.tokens.shared,
+        }),
+        lost: worst ? worst.reuse.earlier - worst.reuse.reusable : 0,
+        cache: worst && reuseJson(worst.reuse),
+      })),
+    ),
     shared,
     omitted: omissions,
     standIns: rendered.standIns,

@@ -2,9 +2,11 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
 import {
+  casesOf,
   describeSource,
   describeSubject,
   describeUnbroken,
+  describeUnchanged,
   groupBy,
   notesOf,
   sharedChanges,
@@ -42,10 +44,10 @@ function cureOf(scope: ScopeComparison): string {
   return cure ? `\n  **Cure:** ${cure}` : ''
 }
 
-/** Users' text stays out of the table, where a "|" would end a cell; scope names cannot hold one. */
+/** In the table a "|" would end a cell, and the only users' text there is a variant's values. */
 function summary(report: ComparisonReport): string[] {
-  const shown = report.scopes.filter(({ changed, after }) => changed || after?.request)
-  if (shown.length === 0) return ['No change in the output.', '']
+  const shown = casesOf(report.scopes).filter(({ changed, after }) => changed || after?.request)
+  if (shown.length === 0) return [describeUnchanged(report), '']
   const groups = groupBy(shown, scope =>
     JSON.stringify([describeBreak(scope, report), scope.tokens, scope.reuse]),
   )
@@ -61,7 +63,7 @@ function summary(report: ComparisonReport): string[] {
         scope.before && scope.after
           ? `${formatPercent(shared, before)} | ${describeReuse(scope, report.rules)}`
           : '– | –'
-      return `| ${names} | ${formatNumber(before)} → ${formatNumber(after)} | ${kept} |`
+      return `| ${names.replaceAll('|', '\\|')} | ${formatNumber(before)} → ${formatNumber(after)} | ${kept} |`
     }),
     '',
     ...rows.map(

@@ -2,11 +2,14 @@ import type { ScopeComparison } from '../cache/comparison.js'
 import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
 import { positionOf } from '../syntax/source.js'
 import {
+  casesOf,
   describePlace,
   describeSource,
   describeSubject,
   describeUnbroken,
+  describeUnchanged,
   groupBy,
+  isChanged,
   notesOf,
   sharedChanges,
   type ComparisonReport,
@@ -156,7 +159,7 @@ function breakLines(group: readonly ScopeComparison[], report: ComparisonReport,
 /** One block for each way in which scopes changed, with the names of those scopes. */
 export function breakBlocks(report: ComparisonReport, style: Style): { scopes: string; lines: string[] }[] {
   // Whether a request that only grew was cached is the very question, so it is reported although unchanged.
-  const shown = report.scopes.filter(({ changed, after }) => changed || after?.request)
+  const shown = casesOf(report.scopes).filter(({ changed, after }) => changed || after?.request)
   const keyOf = ({ change, before, after, tokens }: ScopeComparison): string =>
     JSON.stringify(
       before && after
@@ -175,15 +178,15 @@ export function assumptionLines(report: ComparisonReport, { colors, width }: Sty
 
 export function prettyComparison(report: ComparisonReport, style: Style): string[] {
   const { colors, width } = style
-  const named = report.scopes.length > 1
+  const named = casesOf(report.scopes).length > 1
   const versions = `${visible(report.before)} → ${visible(report.after)}`
   if (report.base === 'broken')
     return wrap(`${versions}: nothing to compare, since the base does not build.`, width)
   const blocks = breakBlocks(report, style)
-  const same = report.scopes.filter(({ changed }) => !changed).map(({ scope }) => scope)
+  const same = report.scopes.filter(scope => !isChanged(scope)).map(({ scope }) => scope)
   const verdict =
     blocks.length === 0
-      ? 'No change in the output.'
+      ? describeUnchanged(report)
       : named && same.length > 0
         ? `Unchanged: ${scopeList(same)}`
         : ''
@@ -199,7 +202,7 @@ export function prettyComparison(report: ComparisonReport, style: Style): string
       '',
     ]),
     ...(verdict ? [...wrap(verdict, width), ''] : []),
-    ...changeLines(report, style, room, named),
+    ...changeLines(report, style, room, report.scopes.length > 1),
     ...assumptionLines(report, style),
   ]
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines

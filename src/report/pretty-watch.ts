@@ -1,6 +1,6 @@
 import type { PrefixBreak } from '../cache/prefix-break.js'
 import { formatPercent, plural } from '../syntax/numbers.js'
-import { describePlace, type ComparisonReport } from './comparison.js'
+import { describePlace, describeUnchanged, type ComparisonReport } from './comparison.js'
 import { breakBlocks, breakPoint, changeLines, spread } from './pretty-comparison.js'
 import { visible, wrap, type Style } from './terminal.js'
 
@@ -56,7 +56,7 @@ export function prettySave(save: Save, report: ComparisonReport, style: Style): 
   return [
     ...saveHeading(save, first?.scopes ?? '', style),
     ...(save.mends ? ['  It builds again.'] : []),
-    ...(first?.lines ?? ['  No change in the output.']),
+    ...(first?.lines ?? [`  ${describeUnchanged(report)}`]),
     ...rest.flatMap(({ scopes, lines }) => [
       ...wrap(`${scopes}:`, style.width, '  ').map(style.colors.bold),
       ...lines,

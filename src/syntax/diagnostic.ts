@@ -1,3 +1,4 @@
+import { MOST_FAULTS } from './limits.js'
 import { positionOf, type Position, type Span } from './source.js'
 
 /** Only an error stops a build. */
@@ -72,15 +73,27 @@ export function byCodeUnit(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0
 }
 
-/** In file order, with a finding that several scopes share listed once. */
+/** In file order, with a finding that several scopes share listed once, and a missing value once for all its uses. */
 export function tidy(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const unique = new Map(diagnostics.map(d => [[d.file, d.line, d.column, d.code, d.message].join('\0'), d]))
-  return [...unique.values()].sort(
+  const sorted = [...unique.values()].sort(
     (a, b) =>
       byCodeUnit(a.file ?? '', b.file ?? '') ||
       (a.line ?? 0) - (b.line ?? 0) ||
       (a.column ?? 0) - (b.column ?? 0),
   )
+  const missing = new Map<string, Diagnostic>()
+  return sorted.flatMap(each => {
+    const { code, message, file, line = 1, column = 1 } = each
+    if (code !== 'missing-value' || !file) return each
+    const first = missing.get(message)
+    if (first)
+      first.related = [...(first.related ?? []), { file, line, column, message: 'Also here.' }].slice(
+        0,
+        MOST_FAULTS,
+      )
+    return first ? [] : missing.set(message, { ...each }).get(message)!
+  })
 }
 
 /** Every failure of the library. `diagnostics` holds all the problems that were found. */

@@ -7,7 +7,17 @@ import {
   VARIABLE_NAME_RULE,
 } from './expression.js'
 import { LIMITS, MOST_FAULTS } from './limits.js'
-import type { EachNode, Extent, IfNode, Node, Template, TemplateFault, Test } from './tree.js'
+import type {
+  Argument,
+  EachNode,
+  Extent,
+  IfNode,
+  Node,
+  Template,
+  TemplateFault,
+  Test,
+  TextNode,
+} from './tree.js'
 
 const RAW_OPEN = '{{#raw}}'
 const RAW_CLOSE = '{{/raw}}'
@@ -15,6 +25,7 @@ const GROUP = /\{\{[^{}]*\}\}/y
 const LONG_COMMENT_END = /--~?\}\}/g
 const BLOCK = /^(#if|#unless|#each|\/if|\/unless|\/each|else\s+if|else|>)(?:(?<=>)|\s|$)/
 const EACH = /^(\S+)(?:\s+as\s*\|\s*([^\s|]+)\s*\|)?(?:\s+where\s([^]*))?$/
+const ARGUMENT = /\s+([a-z][a-z0-9_]*)=("[^"]*"|'[^']*'|[^\s"']+)/y
 const KEEP_BRACES = `For literal braces, wrap them in ${RAW_OPEN}…${RAW_CLOSE} or set "interpolate: false".`
 const NO_FAULTS: readonly TemplateFault[] = []
 
@@ -27,7 +38,7 @@ interface OpenBlock extends Extent {
   other: Node[] | undefined
 }
 
-export function textNode(text: string, offset: number, ink: number = text.trimEnd().length): Node {
+export function textNode(text: string, offset: number, ink: number = text.trimEnd().length): TextNode {
   return { type: 'text', offset, text, ink }
 }
 
@@ -183,7 +194,7 @@ class Parser {
   /** `argument` is what follows the keyword, at the offset `base`. */
   #block(keyword: string, argument: string, base: number, tag: Extent): void {
     const [from, to] = this.#skipTag(tag)
-    if (keyword === '>') return this.#partial(argument, tag, from, to)
+    if (keyword === '>') return this.#partial(argument, base, tag, from, to)
     if (keyword === '#each') return this.#each(argument, base, tag)
     if (keyword[0] === '#') return this.#if(keyword.slice(1), argument, base, tag)
     if (argument && !/\sif$/.test(keyword))
@@ -267,16 +278,30 @@ class Parser {
     this.#nodes = block.outer
   }
 
-  #partial(argument: string, tag: Extent, from: number, to: number): void {
-    const path = /^(?:"([^"]+)"|([^\s"]+))$/.exec(argument)
-    if (!path)
-      return this.fault('invalid-block', 'A partial takes only its path, as in {{> _shared/rules}}.', tag)
+  #partial(written: string, base: number, tag: Extent, from: number, to: number): void {
+    const [whole = '', quoted, bare] = /^(?:"([^"]+)"|([^\s"]+))/.exec(written) ?? []
+    const args: Argument[] = []
+    let end = whole.length
+    for (let match; (ARGUMENT.lastIndex = end), (match = ARGUMENT.exec(written)); end = ARGUMENT.lastIndex) {
+      const offset = base + ARGUMENT.lastIndex - match[2]!.length
+      const value = /^["']/.test(match[2]!)
+        ? textNode(match[2]!.slice(1, -1), offset + 1)
+        : parseReference(match[2]!, offset)
+      if (!value || match[1] === 'this') break
+      args.push({ name: match[1]!, value })
+    }
+    if (!whole || end < written.length)
+      return this.fault(
+        'invalid-block',
+        'Write {{> _path}}, and after the path any names, as in word="or" or item=skill.',
+        tag,
+      )
     const { text } = this
     const line = lineOf(text, tag)
-    const end = tag.offset + tag.length
+    end = tag.offset + tag.length
     const indent = line && text[tag.offset + 2] !== '~' ? text.slice(from, tag.offset) : ''
     const lineEnd = line && text[end - 3] !== '~' ? text.slice(end, to).replace(/^[ \t]*/, '') : ''
-    this.#nodes.push({ type: 'partial', name: partialName(path[1] ?? path[2]!), indent, lineEnd, ...tag })
+    this.#nodes.push({ type: 'partial', name: partialName(quoted ?? bare!), args, indent, lineEnd, ...tag })
   }
 
   finish(): void {

@@ -55,9 +55,16 @@ export interface EachNode extends Extent {
   readonly otherwise: Node[]
 }
 
+/** A name that a partial is given, for a text in quotes or for what another name has. */
+export interface Argument {
+  readonly name: string
+  readonly value: Reference | TextNode
+}
+
 export interface PartialNode extends Extent {
   readonly type: 'partial'
   readonly name: string
+  readonly args: readonly Argument[]
   /** What stands around a tag that is alone on its line, and goes if the partial is empty. */
   readonly indent: string
   readonly lineEnd: string

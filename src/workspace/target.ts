@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path'
+import type { Reevaluate } from '../cache/variants.js'
 import { evaluate, type EvaluateOptions } from '../evaluate/evaluate.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import type { Given } from '../evaluate/values.js'
@@ -170,5 +171,20 @@ export async function openTarget(
     scopes: [rendered.scope],
     options: rendered.options,
     compile,
+  }
+}
+
+/** Evaluates one of a target's scopes again, under values that a search has found. */
+export function reevaluator(
+  target: Target | undefined,
+  scope: string | undefined,
+  examples?: TargetRequest['examples'],
+): Reevaluate {
+  return async ({ values, tools }) => {
+    const problems: Diagnostic[] = []
+    const rendered = await target!.compile(scope!, { standIns: true, examples, values, tools }, problems)
+    return problems.some(({ code }) => code === 'invalid-value' || code === 'misspelt-variable')
+      ? undefined
+      : rendered
   }
 }

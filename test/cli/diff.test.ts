@@ -104,7 +104,7 @@ describe('the first change', () => {
       { '1.md': 'One', '2.md': 'Two\n\nThree', '3.md': off('New') },
     )
     const { firstChange, changed, sections, tokens } = diff(dir, 'a', 'b')
-    expect([firstChange, changed, tokens.shared]).toEqual([null, false, tokens.before])
+    expect([firstChange, changed, tokens.shared]).toEqual([null, true, tokens.before])
     expect(sections).toContainEqual({ name: '3', change: 'edited', off: true })
   })
 })

@@ -1,12 +1,12 @@
 import type { ScopeComparison } from '../../cache/comparison.js'
-import { error, fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
-import { formatNumber } from '../../syntax/numbers.js'
 import { GLOBAL } from '../../program/scope.js'
-import { scopesJson, type ComparisonReport } from '../../report/comparison.js'
+import { casesOf, isChanged, scopesJson, type ComparisonReport } from '../../report/comparison.js'
 import { toJson } from '../../report/json.js'
 import { markdownComparison } from '../../report/markdown-comparison.js'
 import { prettyComparison } from '../../report/pretty-comparison.js'
 import { finish } from '../../report/terminal.js'
+import { error, fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
+import { formatNumber } from '../../syntax/numbers.js'
 import type { InputFlags } from '../flags.js'
 import { print, styleOf } from '../io.js'
 import { isPath, loadRevision } from '../revision.js'
@@ -53,7 +53,7 @@ const GATES = [
 
 function failedGates({ scopes }: ComparisonReport, flags: DiffFlags): Diagnostic[] {
   return GATES.flatMap(({ key, flag, what, share }) =>
-    scopes
+    casesOf(scopes)
       .filter(
         each =>
           (each.changed || each.after?.request) && share(each)[0] * 100 < (flags[key] ?? 0) * share(each)[1],
@@ -63,7 +63,7 @@ function failedGates({ scopes }: ComparisonReport, flags: DiffFlags): Diagnostic
         const [kept, of] = share(each)
         const percent = Math.floor((1000 * kept) / of) / 10
         const amount = `${formatNumber(kept)} of ${formatNumber(of)} tokens (${percent}%)`
-        const message = `Scope "${scope}" keeps ${amount} ${what}, under --${flag} ${flags[key]}.`
+        const message = `Scope ${scope.replace(/^\S+/, '"$&"')} keeps ${amount} ${what}, under --${flag} ${flags[key]}.`
         const at = change?.side === 'after' ? change.at : undefined
         return { ...error(`below-${flag}`, message, at), frame: undefined }
       }),
@@ -111,7 +111,16 @@ export async function diff(args: readonly string[], flags: DiffFlags, problems: 
     const cure = 'If this change repairs the base, or adds a new prompt, pass --allow-broken-base.'
     failures.push(error('gate-undecided', `The gate has nothing in ${before.label} to judge by. ${cure}`))
   }
-  const differs = flags.exitCode && report.scopes.some(({ changed }) => changed)
+  const unreached = report.scopes.flatMap(each => each.unreached)
+  if (unreached.length > 0 && GATES.some(({ key }) => flags[key]))
+    failures.push(
+      error(
+        'gate-undecided',
+        'The gate cannot judge this edit: no values that turn it on were found within the bounds of the search.',
+        unreached[0],
+      ),
+    )
+  const differs = flags.exitCode && report.scopes.some(isChanged)
   if (differs || failures.length > 0) process.exitCode = 1
   problems.push(...failures)
   await print('stdout', format(report, flags.format))

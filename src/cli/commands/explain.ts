@@ -1,11 +1,13 @@
 import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
+import { findSwitches } from '../../cache/variants.js'
 import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
 import { withPrices } from '../../providers/prices.js'
 import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
 import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
+import { reevaluator } from '../../workspace/target.js'
 import type { InputFlags } from '../flags.js'
 import { gaugeFor } from '../gauge.js'
 import { openInput } from '../inputs.js'
@@ -61,6 +63,8 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
     rules,
     shared,
     omissions,
+    layers: target.folder?.layers ?? [],
+    switches: await findSwitches(rendered, reevaluator(target, rendered.scope), { rules, counter }),
   }
   await print(
     'stdout',

@@ -1,6 +1,6 @@
+import { writeNewFolder } from '../../host/new-folder.js'
 import { finish } from '../../report/terminal.js'
 import { print, styleOf } from '../io.js'
-import { writeNewFolder } from '../../host/new-folder.js'
 import { shellWord } from '../shell-word.js'
 
 const STARTER: [name: string, purpose: string, text: string][] = [
@@ -15,11 +15,15 @@ You are a coding assistant for {{product}}.
   ],
   [
     'rules.md',
-    'a section that every agent shares',
+    'a section that every agent shares, with a condition',
     `---
 order: instructions
 ---
 Read the code before you change it. Say what you checked, and what you did not.
+{{! A comment is never sent. Every branch is checked, whether it is on or off. }}
+{{#if mode == "plan"}}
+Change nothing yet: write a plan, and wait for approval.
+{{/if}}
 `,
   ],
   [
@@ -45,7 +49,7 @@ The current branch is {{branch}}.
   [
     'dsh-prompt.json',
     'settings, and values that arrive at run time',
-    '{\n  "variables": {\n    "branch": { "changes": "turn", "example": "main" }\n  }\n}\n',
+    '{\n  "variables": {\n    "branch": { "changes": "turn", "example": "main" },\n    "mode": { "enum": ["default", "plan"], "default": "default" }\n  }\n}\n',
   ],
 ]
 
@@ -54,7 +58,7 @@ export async function init(path: string): Promise<void> {
   const folder = shellWord(path)
   const commands = [
     `build ${folder}`,
-    `build ${folder} --scope reviewer`,
+    `build ${folder} --scope reviewer --var mode=plan`,
     `build ${folder} --format anthropic --var branch=main`,
     `lint ${folder}`,
     `watch ${folder}`,

@@ -34,7 +34,11 @@ const checks: Rule['checks'] = ({ report }) => ({
       for (const step of steps) {
         const { name } = step.node
         if (!knownTools.includes(name) || isCertain(name)) continue
-        if (!solve({ all: [sent, goalOf(step.guard), toolGoal(name, false)] }, selection, isFixed)) continue
+        if (
+          typeof solve({ all: [sent, goalOf(step.guard), toolGoal(name, false)] }, selection, isFixed) ===
+          'string'
+        )
+          continue
         const why =
           whyHidden(name) ??
           (tools.hidden.some(({ tool }) => tool.name === name) || tools.names.includes(name)

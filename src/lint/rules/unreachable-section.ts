@@ -26,11 +26,12 @@ const checks: Rule['checks'] = ({ exhaustive, report }) => {
   /** For each file, why it is left out of the first scope that has it; null once any scope can use it. */
   const files = new Map<unknown, { section: Section; reason: Reason } | null>()
   return {
-    scope({ candidates }) {
+    scope({ candidates, broken }) {
       for (const { section, obstacle, shadows } of candidates) {
         const reason =
           obstacle ?? (section.template.text === '' && !shadows && !section.complete ? 'empty' : undefined)
-        if (!reason) files.set(section.origin, null)
+        // A misspelt value in a condition has an error of its own.
+        if (!reason || (broken && reason === 'contradiction')) files.set(section.origin, null)
         else if (!files.has(section.origin)) files.set(section.origin, { section, reason })
       }
     },

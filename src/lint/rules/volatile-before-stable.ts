@@ -8,7 +8,7 @@ import { keySpan } from '../../program/body.js'
 import { isStable } from '../../program/options.js'
 import { usesOf } from '../../program/uses.js'
 import { formatNumber } from '../../syntax/numbers.js'
-import type { Span } from '../../syntax/source.js'
+import { mention, type Span } from '../../syntax/source.js'
 import type { Inspection, Rule } from '../rule.js'
 
 /** Less stable text than this is not worth reordering a prompt for. */
@@ -77,9 +77,11 @@ function stablePieces(segment: Segment, draft: Draft | undefined): string[] {
   if (isStable(segment.changes)) return [segment.text]
   if (!draft || !segment.definition?.cacheable) return []
   const isKept = ({ variable }: Stretch): boolean => !variable || isStable(variableLifetime(draft, variable))
-  return segment.stretches!()
+  const kept = segment.stretches!()
     .filter(isKept)
     .map(({ start, end }) => segment.text.slice(start, end))
+  // A little text around a value belongs with it, and moves with it.
+  return byteLength(kept) < LEAST_TOKENS * 4 ? [] : kept
 }
 
 const checks: Rule['checks'] = ({ report }) => {
@@ -114,17 +116,20 @@ const checks: Rule['checks'] = ({ report }) => {
       const freed = counter.count(
         stable.slice(0, (culprits[early.length]?.index ?? Infinity) - first.index).flat(),
       )
+      if (freed < LEAST_TOKENS) return
       const tools = await cost.toolsBehind()
       const behind = tools > 0 ? ` The tools come later still, and add ${formatNumber(tools)}.` : ''
-      const more = labels.length > MOST_NAMED ? ` and ${labels.length - MOST_NAMED} more` : ''
+      const firsts = new Set(new Map(early.toReversed().map(each => [each.label + each.at?.source.file, each])).values())
+      const places = early.filter(each => firsts.has(each)).map(({ label, at }) => (at ? `${label} (${mention(at)})` : label))
+      const more = places.length > MOST_NAMED ? ` and ${places.length - MOST_NAMED} more` : ''
       const what =
-        labels.length > 1
-          ? `the text that holds ${labels.slice(0, MOST_NAMED).join(', ')}${more}`
+        places.length > 1
+          ? `the text that writes ${places.slice(0, MOST_NAMED).join(', ')}${more}`
           : 'the changing text'
       const message =
         `${first.subject}, so the stable text around and after it misses the cache too: ${cost.figure(freed)}.${behind} ` +
         `To free them, put ${what} in a section with a later "order", or with "kind: context". ` +
-        'For a variable that takes only a few values, declare "changes": "variant" instead.'
+        'A mere test of a value can stay. For a variable that takes only a few values, declare "changes": "variant" instead.'
       const related = early.slice(1).map(({ at, label }) => [at, `Move ${label} too.`] as const)
       await report({ at: first.at, message, related })
     },
