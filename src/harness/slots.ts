@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import type { PromptSectionOrderName } from '@deepseek-ai/dsh-system-prompt'
-import { isPlain } from '../evaluate/fill.js'
 import { isConditional, winnerOf } from '../evaluate/lineup.js'
 import type { View } from '../evaluate/view.js'
 import { byOrder, type Band } from '../program/order.js'
@@ -59,7 +58,7 @@ export function slotsOf(view: View, kind: Kind, depth: number, orderOf: (entry: 
     const { name, template } = nearest
     const base = winnerOf(stack, section => !isConditional(section))
     const isFixed = nearest.order === undefined ? !stack.some(isConditional) : !isConditional(nearest)
-    const isLiteral = isFixed && isPlain(nearest) && !template.text.includes('{{')
+    const isLiteral = isFixed && nearest.template.plain && !template.text.includes('{{')
     const hostOrders = new Map(stack.map(entry => [entry.order ?? 0, orderOf(entry)]))
     const orders = isFixed ? [base!.order] : [...hostOrders.keys()]
     // A farther scope may have a section of this name, which must show while ours is off.
