@@ -1,7 +1,7 @@
 import type { Gauge } from '../cache/reuse.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { textOf } from '../evaluate/segment.js'
-import { chatBodyOf, isShownFor, serverPrompt, type Render } from '../providers/local-server.js'
+import { chatBodyOf, isShownFor, orderUnder, serverPrompt, type Render } from '../providers/local-server.js'
 import { writeChat } from '../providers/openai.js'
 import { fitTool } from '../providers/tool.js'
 import type { CacheRules } from '../providers/types.js'
@@ -25,7 +25,7 @@ function firstRequest({ parts, tools }: Rendered): Record<string, unknown> {
   }
 }
 
-/** Measures prompts as a local server tokenizes them. What keeps a figure from being exact goes to `rules.doubts`. */
+/** Measures prompts as a local server tokenizes them. What keeps a figure from being exact goes to `rules.chatTemplate`. */
 export function templateGauge(
   template: ChatTemplate,
   isNamed: boolean,
@@ -34,15 +34,11 @@ export function templateGauge(
 ): Gauge {
   const { file, bos = '', eos = '' } = template
   const doubts = new Set<string>()
-  const rules = { ...given, orderAssumed: false, chatTemplate: { file, doubts } }
   const inexact = (reason: string): undefined => void doubts.add(reason)
-
-  const encode: Gauge['encode'] = rendered => {
-    const body = rendered.request ? chatBodyOf(rendered.request.call) : firstRequest(rendered)
-    if (!body) return inexact('it is applied only to requests in the Chat Completions format')
-    const source = rendered.tools.length > 0 ? template.withTools : template.plain
-    let complaint = ''
-    const render: Render = variables => {
+  let complaint = ''
+  const rendererOf =
+    (source: string): Render =>
+    variables => {
       const result = renderJinja(
         { source, variables: { bos_token: bos, eos_token: eos, ...variables } },
         file,
@@ -55,7 +51,16 @@ export function templateGauge(
         /^.{1,200}$/.test(result.message) && source.includes(result.message) ? ` (${result.message})` : ''
       return undefined
     }
-    const prompt = serverPrompt(body, source, render)
+  const { withTools } = template
+  const order = withTools.includes('tools') ? orderUnder(withTools, rendererOf(withTools)) : undefined
+  const rules = { ...given, ...(order && { order, orderAssumed: false }), chatTemplate: { file, doubts } }
+
+  const encode: Gauge['encode'] = rendered => {
+    const body = rendered.request ? chatBodyOf(rendered.request.call) : firstRequest(rendered)
+    if (!body) return inexact('it is applied only to requests in the Chat Completions format')
+    const source = rendered.tools.length > 0 ? template.withTools : template.plain
+    complaint = ''
+    const prompt = serverPrompt(body, source, rendererOf(source))
     if (prompt.text === undefined) return inexact(`it fails on this prompt${complaint}, and was not used`)
 
     const text = rendered.request ? prompt.text : prompt.text.split(OPEN_END)[0]!

@@ -2,7 +2,7 @@
 import { isRecord } from '../syntax/json.js'
 import type { ProviderName } from './options.js'
 import { field, list, type Body } from './read.js'
-import type { Call } from './types.js'
+import type { CacheRules, Call } from './types.js'
 import { defined, unlessEmpty } from './write.js'
 
 /** Renders the model's template. Undefined if the template fails on these variables. */
@@ -142,6 +142,19 @@ export function serverPrompt(body: Body, source: string, renderWith: Render): Se
     text: second,
     doubts: [...doubts, 'it fails on the request as it is, and was given a simpler one'],
   }
+}
+
+/** Which of the tools and the system text a template prints first. Undefined unless it prints both. */
+export function orderUnder(source: string, render: Render): CacheRules['order'] | undefined {
+  const messages = [
+    { role: 'system', content: 'TRIAL_SYSTEM' },
+    { role: 'user', content: 'Question' },
+  ]
+  const tools = [{ function: { name: 'TRIAL_TOOL', parameters: { type: 'object', properties: {} } } }]
+  const { text = '' } = serverPrompt({ messages, tools }, source, render)
+  const [system, tool] = [text.indexOf('TRIAL_SYSTEM'), text.indexOf('TRIAL_TOOL')]
+  if (system < 0 || tool < 0) return undefined
+  return tool < system ? ['tools', 'system'] : ['system', 'tools']
 }
 
 /** A call's body, if it is in the one format that `serverPrompt` reads. */
