@@ -10,12 +10,14 @@ const MAX_WORDS = 65_536
 /** Byte-pair encoding: joins the neighbours that make the lowest rank, leftmost first, until none make a token. */
 function merge(ranks: RankTable, bytes: Bytes): number[] {
   const { length } = bytes
-  // By the byte at which a part starts: where it ends, and its rank once joined with the next part.
+  // By the byte at which a part starts: where it ends, its rank, and its rank once joined with the next part.
   const ends: number[] = []
+  const own: number[] = []
   const joined: number[] = []
   for (let at = 0; at < length; at++) {
     ends.push(at + 1)
-    joined.push(at + 1 < length ? ranks.rankOf(bytes, at, at + 2) : NO_RANK)
+    own.push(NO_RANK)
+    joined.push(at + 1 < length ? ranks.rankOfPair(bytes, at) : NO_RANK)
   }
   for (;;) {
     let lowest = NO_RANK
@@ -28,12 +30,14 @@ function merge(ranks: RankTable, bytes: Bytes): number[] {
       before = previous
     }
     if (lowest === NO_RANK) break
+    own[best] = lowest
     const end = (ends[best] = ends[ends[best]!]!)
     joined[best] = end < length ? ranks.rankOf(bytes, best, ends[end]!) : NO_RANK
     if (before >= 0) joined[before] = ranks.rankOf(bytes, before, end)
   }
   const ids: number[] = []
-  for (let at = 0; at < length; at = ends[at]!) ids.push(ranks.rankOf(bytes, at, ends[at]!))
+  for (let at = 0; at < length; at = ends[at]!)
+    ids.push(own[at] === NO_RANK ? ranks.rankOf(bytes, at, at + 1) : own[at]!)
   return ids
 }
 

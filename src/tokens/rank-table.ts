@@ -49,6 +49,8 @@ const ZEROS = ZERO * (BASE ** 3 + BASE ** 2 + BASE + 1)
 export class RankTable {
   private readonly slots: number
   private readonly firstSlot: number
+  /** A rank plus one, for each two bytes that were asked about. */
+  private readonly pairs = new Int32Array(0x10000)
 
   constructor(private readonly data: Uint8Array) {
     this.slots = slotCount(this.numberAt(0))
@@ -70,6 +72,12 @@ export class RankTable {
       }
       if (at === end && from === this.numberAt(entry + 1)) return entry - 1
     }
+  }
+
+  /** `rankOf` the two bytes at `at`, which is where every merge begins. */
+  rankOfPair(bytes: Bytes, at: number): number {
+    const pair = (bytes.charCodeAt(at) << 8) | bytes.charCodeAt(at + 1)
+    return (this.pairs[pair] ||= this.rankOf(bytes, at, at + 2) + 1) - 1
   }
 
   bytesOf(rank: number): number[] {
