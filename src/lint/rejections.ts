@@ -10,6 +10,9 @@ import type { Inspection, Rule } from './rule.js'
 
 type Check = (tools: readonly CheckedTool[], policy: Policy, call: Call | undefined) => Iterable<Rejection>
 
+/** Finding a place in a tool reads all of it, so a fault in a huge one counts as several towards `MOST_FAULTS`. */
+const CHARACTERS_A_FAULT = 20_000
+
 /** In the order of the tools' segments. A folder's schemas go out as plain JSON Schema. */
 function toolsOf({ rendered: { request, tools } }: Inspection): CheckedTool[] {
   if (!request) return tools.map(tool => ({ tool, parametersPath: [] }))
@@ -36,7 +39,8 @@ export function rejectionChecks(check: Check): Rule['checks'] {
       const reported = { sure: 0, unsure: 0 }
       for (const rejection of check(tools, policy, request?.call)) {
         const { certainty, cause, related, tool } = rejection
-        if (reported[certainty]++ >= MOST_FAULTS) continue
+        if (reported[certainty] >= MOST_FAULTS) continue
+        reported[certainty] += 1 + (rendered.parts.tools[tool!]?.text.length ?? 0) / CHARACTERS_A_FAULT
         const unsure = certainty === 'unsure' || !isDirect
         await report({
           at: placeOf(rejection, scope),

@@ -82,6 +82,13 @@ const REQUESTS = {
   reasoningKept: [
     chat('deepseek-v4-pro', [{}], { messages: [user('a'), called({ reasoning_content: '' })] }),
   ],
+  thinkingAtAzure: [
+    {
+      url: 'https://a.services.ai.azure.com/models',
+      request: chat('deepseek-v4-pro', [{}], { tool_choice: 'required' }),
+    },
+    'warning "tool_choice"',
+  ],
   notThinking: [chat('deepseek-v4-pro', [{}], { thinking: { type: 'disabled' }, tool_choice: 'required' })],
   noItems: [gemini({ parameters: list }), 'error "type": "array"'],
   noItemsInJsonSchema: [gemini({ parametersJsonSchema: list }), 'warning "type": "array"'],

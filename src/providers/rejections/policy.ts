@@ -122,13 +122,17 @@ const POLICIES: Partial<Record<ProviderName, PolicyOf>> = {
     },
     besideCachedContent: 'sure',
   }),
-  deepseek: () => ({
-    formats: ['deepseek'],
-    duplicateTool: 'sure',
-    maxTools: [128, 'unsure'],
-    lostReasoning: 'sure',
-    forcedTool: 'sure',
-  }),
+  deepseek: ({ model }) => {
+    // That name has stood for several models, and the earliest took no reasoning back.
+    const thinking = model === 'deepseek-reasoner' ? 'unsure' : 'sure'
+    return {
+      formats: ['deepseek'],
+      duplicateTool: 'sure',
+      maxTools: [128, 'unsure'],
+      lostReasoning: thinking,
+      forcedTool: thinking,
+    }
+  },
   xai: () => ({ formats: ['openai', 'openai-chat'], maxTools: [200, 'sure'] }),
 }
 
@@ -138,7 +142,10 @@ export function receiverOf(options: ProviderOptions, rules: CacheRules, call: Ca
   const host = rules.host ?? call?.host
   const policy = (provider && POLICIES[provider]?.({ ...rules, host }, call?.format)) ?? { formats: [] }
   const { model } = options
-  const isRouted = !host && /^(?!models\/|arn:)[^/]+\//.test(model ?? '')
+  // A cloud serves these two makers' models behind an API of its own.
+  const isRouted = host
+    ? provider === 'deepseek' || provider === 'xai'
+    : /^(?!models\/|arn:)[^/]+\//.test(model ?? '')
   // Many servers take OpenAI's formats, so a body that names no model says nothing of its receiver.
   const isGuess = provider === 'openai' && !host && model === undefined && call?.provider === provider
   return {
