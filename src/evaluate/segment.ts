@@ -46,7 +46,9 @@ export function piecesOf(segments: readonly Segment[]): string[] {
 }
 
 export function textOf(segments: readonly Segment[]): string {
-  return piecesOf(segments).join('')
+  let whole = ''
+  for (const { lead, text } of segments) whole += lead + text
+  return whole
 }
 
 /** The segment that holds `offset` of a part's text, and the offset within it. A separator ends the one before. */

@@ -9,8 +9,9 @@ import {
   ttlField,
   unlessEmpty,
   withContext,
+  type ObjectSchema,
+  type UserMessage,
 } from './write.js'
-import type { ObjectSchema, UserMessage } from './write.js'
 
 /** Matches these models wherever they are hosted, with or without a date, but no later point release. */
 export function claude(names: string): RegExp {
@@ -87,17 +88,21 @@ export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
   const system = plan.blocks.map(({ text, marker }) =>
     defined({ type: 'text', text, cache_control: cacheControl(marker) }),
   )
-  const tools = plan.tools.map((tool, index) =>
-    defined({
-      name: tool.name,
-      description: tool.description,
-      input_schema: objectSchema(tool),
-      strict: tool.strict,
-      input_examples: tool.input_examples,
-      defer_loading: tool.defer_loading,
-      cache_control: cacheControl(markerOfTool(plan, index)),
-    }),
-  )
+  const tools = plan.tools.map((tool, index) => {
+    const { name, description, strict, input_examples, defer_loading } = tool
+    const [input_schema, marker] = [objectSchema(tool), markerOfTool(plan, index)]
+    if (description !== undefined && (strict ?? input_examples ?? defer_loading ?? marker) === undefined)
+      return { name, description, input_schema }
+    return defined({
+      name,
+      description,
+      input_schema,
+      strict,
+      input_examples,
+      defer_loading,
+      cache_control: cacheControl(marker),
+    })
+  })
   const search = defined({ ...SEARCH_TOOL, cache_control: cacheControl(markerOfTool(plan, -1)) })
   // The API joins adjacent user messages, so the context stays behind any tool results.
   return defined({

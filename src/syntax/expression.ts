@@ -13,9 +13,14 @@ const NO_FIELDS: readonly string[] = []
 const FORMS =
   'A test is name, name == "text", name != "text" or tool:name, with "not" before it, or "and" or "or" between.'
 
+/** The same text as V8 keeps a property's name, which it then compares and looks up without reading it. */
+function asKey(name: string): string {
+  return Object.keys({ [name]: true })[0]!
+}
+
 export function parseReference(written: string, offset: number): Reference | undefined {
   if (!PATH.test(written)) return undefined
-  const [name, ...fields] = written.split('.')
+  const [name, ...fields] = written.split('.').map(asKey)
   return { name: name!, fields: fields.length > 0 ? fields : NO_FIELDS, offset, length: written.length }
 }
 

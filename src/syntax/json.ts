@@ -23,18 +23,23 @@ export function orderedObject(entries: readonly (readonly [string, unknown])[]):
 export function cloneJson<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value
   if (Array.isArray(value)) return value.map(cloneJson) as T
-  const source = value as Record<string, unknown>
-  const keys = Object.keys(source)
   const copy: Record<string, unknown> = {}
-  for (const key of keys) {
-    if (key.charCodeAt(0) <= 57 || key === '__proto__') {
-      return orderedObject(
-        keys.map(name => [name, Object.hasOwn(copy, name) ? copy[name] : cloneJson(source[name])]),
-      ) as T
+  let isOdd = false
+  for (const key in value) {
+    const inner = cloneJson(value[key])
+    // Every request copies its tools' schemas, and a store by name is much faster than one by key.
+    if (key === 'type') copy.type = inner
+    else if (key === 'description') copy.description = inner
+    else if (key === 'properties') copy.properties = inner
+    else if (key === 'required') copy.required = inner
+    else if (key === '__proto__')
+      isOdd = !!Object.defineProperty(copy, key, { value: inner, enumerable: true })
+    else {
+      copy[key] = inner
+      isOdd ||= key.charCodeAt(0) <= 57
     }
-    copy[key] = cloneJson(source[key])
   }
-  return copy as T
+  return (isOdd ? orderedObject(Object.keys(value).map(key => [key, copy[key]])) : copy) as T
 }
 
 /** `tools[2].input_schema`, as people write a path. */
