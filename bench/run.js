@@ -5,9 +5,10 @@ import { join, resolve } from 'node:path'
 import { Argument, program } from 'commander'
 import * as goals from './suites/goals.js'
 import { recordings } from './suites/recordings.js'
+import { replay } from './suites/replay.js'
 import * as scaling from './suites/scaling.js'
 
-const SUITES = { ...goals, ...scaling, recordings }
+const SUITES = { ...goals, ...scaling, recordings, replay }
 const GROUPS = {
   goals: ['build', 'diff', 'watch', 'library', 'template'],
   scaling: ['commands', 'calls', 'memory'],
@@ -23,6 +24,7 @@ program
     new Argument('[suites...]', 'what to run (default: goals)').choices([
       ...Object.entries(GROUPS).flat(2),
       'recordings',
+      'replay',
     ]),
   )
   .option('--prompts <folder>', 'take the text from real prompts', path =>
@@ -32,7 +34,7 @@ program
     resolve(process.env.INIT_CWD ?? '', path),
   )
   .option('--rounds <n>', 'samples for each median', count, 21)
-  .option('--wide-rounds <n>', 'the same, for the "commands" suite', count, 3)
+  .option('--wide-rounds <n>', 'the same, for the "commands" and "replay" suites', count, 3)
   .parse()
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-prompt-bench-')))

@@ -53,6 +53,7 @@ const APART = {
   '@huggingface/tokenizers': 'hugging-face',
   '@secretlint/secretlint-rule-preset-recommend': 'secretlint',
   'markdown-it': 'markdown-it',
+  'csv-parse/sync': 'csv-parse',
   chokidar: 'chokidar',
 }
 const apart = await build({

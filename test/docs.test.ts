@@ -29,6 +29,7 @@ it.each([
   ['README.md', edited],
   ['docs/commands.md', example],
   ['docs/from-a-cache-miss.md', example],
+  ['docs/replay.md', () => join(ROOT, 'fixtures/replay')],
 ])('%s shows real output', (page, setUp) => {
   const [command, ...output] = blocks(page, 'console')[0].split('\n')
   expect(run(setUp(), argumentsOf(command), { env: { COLUMNS: '80' } }).stdout).toBe(output.join('\n'))
@@ -75,7 +76,7 @@ it("has a library example in the README that builds the reviewer's request", () 
 
 it('documents every flag', () => {
   const manual = PAGES.map(read).join('\n')
-  const help = ['build', 'diff', 'watch', 'explain', 'lint', 'init', 'import'].map(
+  const help = ['build', 'diff', 'watch', 'explain', 'lint', 'replay', 'init', 'import'].map(
     command => run(ROOT, [command, '--help']).stdout,
   )
   const flags = new Set(help.join('').match(/(?<=^ {2})--[a-z-]+/gm))

@@ -11,6 +11,7 @@ import {
   reporterOption,
   wholeNumber,
 } from './flags.js'
+import { addReplayFlags } from './replay-flags.js'
 import { run } from './run.js'
 
 const TARGET = 'a folder, a .md file, a saved build or captured request (.json), or a finished prompt'
@@ -115,6 +116,21 @@ addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
   )
   .action((paths, flags) =>
     run(async problems => (await import('./commands/lint.js')).lint(paths, flags, problems)),
+  )
+
+addReplayFlags(program.command('replay'))
+  .description('find the causes of the cache misses in a log of calls, and what each costs')
+  .argument('[logs...]', 'JSON lines, HAR, a cassette or an export, gzipped or not; - is stdin')
+  .addHelpText(
+    'after',
+    examples(
+      'replay calls.jsonl --prompts prompts',
+      'replay logs/*.gz --format html > report.html',
+      'replay app.log --map request=data.body,usage=data.usage,time=ts',
+    ),
+  )
+  .action((paths, flags) =>
+    run(async problems => (await import('./commands/replay.js')).replay(paths, flags, problems)),
   )
 
 program

@@ -11,9 +11,9 @@ function writeFailed(stream: Stream, { code }: NodeJS.ErrnoException): never {
 }
 
 /** Resolves once the text is written. */
-export async function print(stream: Stream, text: string): Promise<void> {
+export async function print(stream: Stream, text: string, endsProgress: boolean = true): Promise<void> {
   if (text === '') return
-  endProgress()
+  if (endsProgress) endProgress()
   await new Promise<void>(resolve => {
     process[stream].write(text, failure => (failure ? writeFailed(stream, failure) : resolve()))
   })

@@ -3,6 +3,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'base-absent': 'The git revision that `diff` compares with lacks the prompt.',
   'base-broken': 'The prompt does not build in the git revision that `diff` compares with.',
   'base-moved': 'The git revision that `diff` compares with has the prompt at another path.',
+  'below-min-hit-rate': 'Less of the input was read from cache than `replay --min-hit-rate` asks.',
   'below-min-reused': 'The provider reuses less of a scope than `diff --min-reused` asks.',
   'below-min-shared': 'A scope shares less of its prefix than `diff --min-shared` asks.',
   'broken-symlink': 'A symlink leads nowhere.',
@@ -26,6 +27,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'invalid-json': 'A JSON file has a syntax error or a repeated key.',
   'invalid-lifetime': '`changes` is not `never`, `conversation` or `turn`.',
   'invalid-messages': '`messages` is not an array.',
+  'invalid-log': 'A log is of no known shape, or holds no call.',
   'invalid-order': 'An order is neither a finite number nor a band.',
   'invalid-scope': "A scope's name is malformed, or differs from another only in case.",
   'invalid-section': "A section's fields do not fit, as with a `complete` context.",
@@ -60,6 +62,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'section-dropped': 'A section is left out to meet the budget.',
   'skipped-file': 'A file that looks like an input is not read.',
   'skipped-line': 'A line of an env file sets nothing.',
+  'skipped-record': 'A record of a log cannot be read as a call.',
   'stale-output':
     '`--out-dir` holds a file that no scope builds. An error under `--check`, if it is known to be an output.',
   submodule: "A submodule is not checked out, or a revision's has since been moved or removed.",

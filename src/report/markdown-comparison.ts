@@ -26,7 +26,7 @@ function backticks(text: string, least: number): string {
 }
 
 /** Someone's text as a code span, in which no markup, HTML or mention is live. */
-function code(text: string): string {
+export function code(text: string): string {
   const safe = clip(visible(text), 200)
   const [ticks, space] = [backticks(safe, 1), /^[` ]|[` ]$|^$/.test(safe) ? ' ' : '']
   return ticks + space + safe + space + ticks
