@@ -69,7 +69,7 @@ export function sectionSegments(
 ): Segment[] {
   const filled = renderEach(draft, kind, problems)
   const lifetimes = sectionLifetimes(draft, kind, filled)
-  const filling = { ...fillingOf(draft, []), values: { ...draft.variables } }
+  const filling = Object.assign(fillingOf(draft, []), { values: { ...draft.variables } })
   const segments: Segment[] = []
   const header = kind === 'context' && filled.some(each => each.text) ? contextHeaderOf(draft) : ''
   if (header) {

@@ -103,12 +103,13 @@ export function writeAnthropic(plan: RequestPlan): AnthropicRequest<unknown> {
       cache_control: cacheControl(marker),
     })
   })
-  const search = defined({ ...SEARCH_TOOL, cache_control: cacheControl(markerOfTool(plan, -1)) })
+  const search =
+    needsSearch(plan) && defined({ ...SEARCH_TOOL, cache_control: cacheControl(markerOfTool(plan, -1)) })
   // The API joins adjacent user messages, so the context stays behind any tool results.
   return defined({
     model: plan.model,
     system: unlessEmpty(system),
-    tools: unlessEmpty(needsSearch(plan) ? [search, ...tools] : tools),
+    tools: unlessEmpty(search ? [search, ...tools] : tools),
     messages: withContext(plan, CACHE_CONTROL),
   })
 }

@@ -1,10 +1,10 @@
 import { fail } from '../syntax/diagnostic.js'
-import { PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
 import { writeAiSdk, writeAiSdkCall } from './ai-sdk.js'
 import { writeAnthropic } from './anthropic.js'
 import { writeBedrock } from './bedrock.js'
 import { writeGemini, writeGeminiCall } from './gemini.js'
 import { writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
+import { PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
 import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
 import { REQUEST_FORMATS, type CacheRules, type RequestFormat, type RequestPlan } from './types.js'
 
@@ -65,7 +65,7 @@ export function formatOptions(
   const provider = isGuest
     ? (chosen.provider ?? (chosen.model ? providerOfModel(model) : named) ?? 'unknown')
     : formatProvider(format, options)
-  return overrideProvider(settings, { ...chosen, provider })
+  return overrideProvider(settings, Object.assign({}, chosen, { provider }))
 }
 
 /** What a format can say of a tool, of all that the model takes. */
