@@ -16,7 +16,7 @@ import { basisOf, draftOf, onlyComplete, placesOf, renderTools, type Draft } fro
 import { writeBody } from './fill.js'
 import { sectionSegments, toolSegments, traceIn } from './parts.js'
 import type { Rendered } from './rendered.js'
-import type { PartName, Segment, Trace } from './segment.js'
+import type { PartName, Segment, Stretch, Trace } from './segment.js'
 import { fillingFor, select, type Selection } from './select.js'
 import { standInsFor, type StandIn } from './stand-ins.js'
 import { bind, type Given } from './values.js'
@@ -72,6 +72,25 @@ function traceToolLine(tool: Tool, sent: ToolSchema, offset: number, selection: 
   return traceIn(writeBody(body, fillingFor(selection, []), true).map!, index!)
 }
 
+/** Where values stand in a tool's line, which holds each description with JSON's escapes. */
+function valuesInToolLine({ texts }: Tool, line: string, selection: Selection): Stretch[] {
+  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1)
+  const found: Stretch[] = []
+  for (const body of texts) {
+    const { text, map } = writeBody(body, fillingFor(selection, []), true)
+    const written = JSON.stringify(text)
+    for (let at = line.indexOf(written); at >= 0; at = line.indexOf(written, at + written.length)) {
+      let end = at + 1
+      for (const stretch of map!) {
+        const start = end
+        end += escaped(text.slice(stretch.start, stretch.end)).length
+        if (stretch.variable) found.push({ ...stretch, start, end })
+      }
+    }
+  }
+  return found.sort((a, b) => a.start - b.start)
+}
+
 /** The system prompt, within the limit on its size and within its budget. */
 function renderSystem(draft: Required<Draft>, view: View, scales: Scales, problems: Diagnostic[]): Segment[] {
   const system = sectionSegments(draft, 'section', problems)
@@ -123,7 +142,11 @@ export function evaluate(
     parts: {
       tools: toolSegments(draft, tools, (index, offset) =>
         traceToolLine(selection.tools.visible[index]!, tools[index]!, offset, selection),
-      ),
+      ).map((segment, index) => {
+        const tool = selection.tools.visible[index]!
+        const stretches = (): Stretch[] => valuesInToolLine(tool, segment.text, selection)
+        return tool.texts.length > 0 ? { ...segment, stretches } : segment
+      }),
       system,
       context,
       messages: [],
