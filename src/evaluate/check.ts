@@ -7,7 +7,7 @@ import { error, note, type Details, type Diagnostic } from '../syntax/diagnostic
 import { LOOP_NAMES, TOOL_LIST } from '../syntax/expression.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import { memo } from '../syntax/memo.js'
-import { nearest, suggest } from '../syntax/suggest.js'
+import { nearest, onlyNearest, suggest } from '../syntax/suggest.js'
 import type { Extent, Reference } from '../syntax/tree.js'
 import type { Filling } from './filling.js'
 import { factsOf, type Environment } from './view.js'
@@ -82,7 +82,7 @@ function checkType(step: Step & Subject, environment: Environment): Diagnostic |
   const reject = (message: string): Diagnostic => faultIn(body, node, 'invalid-type', message)
   if (lacks !== undefined) {
     const fields = Object.keys(declared.properties ?? {})
-    const fix = rewritten(body, node, lacks, nearest(lacks, fields))
+    const fix = rewritten(body, node, lacks, onlyNearest(lacks, fields))
     return faultIn(
       body,
       node,
@@ -134,7 +134,7 @@ function check(top: Body, environment: Environment): Checked {
       return reject(
         'unknown-partial',
         `No partial is named "${name}".${rule} ${suggest(name, names)}`,
-        rewritten(body, node, name, nearest(name, names)),
+        rewritten(body, node, name, onlyNearest(name, names)),
       )
     }
     if (!('variable' in step)) {
@@ -177,7 +177,7 @@ export function reportStrangers(
           ? `For a field of the item, write {{this.${name}}}.`
           : `${giveAdvice(name)}, set it in vars.json, or declare it under "variables" in dsh-prompt.json.`
     const noun = isTool ? 'tool' : 'variable'
-    const fix = node.fields.includes(name) ? undefined : rewritten(body, node, name, likely)
+    const fix = node.fields.includes(name) ? undefined : rewritten(body, node, name, onlyNearest(name, names))
     const problem = faultIn(
       body,
       node,

@@ -57,11 +57,13 @@ export function keySpan({ origin }: { origin?: Origin }, key: string): Span | un
 
 /** The place in its file of an offset in a template. */
 export function spanIn({ origin }: Body, offset: number, length?: number): Span | undefined {
-  return (
-    origin && {
-      source: origin.body.source,
-      offset: origin.body.offset + (origin.offsets?.[offset] ?? offset),
-      length,
-    }
-  )
+  if (!origin) return undefined
+  const { body, offsets } = origin
+  const start = offsets?.[offset] ?? offset
+  const last = length ? offsets?.[offset + length - 1] : undefined
+  return {
+    source: body.source,
+    offset: body.offset + start,
+    length: last === undefined ? length : last + 1 - start,
+  }
 }

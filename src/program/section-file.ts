@@ -3,7 +3,7 @@ import { refuseConflict } from '../syntax/conflicts.js'
 import { attempt, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
 import type { Source, Span } from '../syntax/source.js'
-import { nearest, suggest } from '../syntax/suggest.js'
+import { nearest, onlyNearest, suggest } from '../syntax/suggest.js'
 import { pairs, type YamlEntry, type YamlNode } from '../syntax/yaml.js'
 import type { Origin } from './body.js'
 import type { Condition } from './condition.js'
@@ -28,8 +28,8 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 const READ_WHEN_EMPTY: readonly Key[] = ['scope', 'when', 'unless']
 const KEYS = new Map<string, Key>(SECTION_KEYS.map(key => [key.toLowerCase(), key]))
 
-function reject(node: { at: Span }, message: string): never {
-  return fail('invalid-frontmatter', message, node.at)
+function reject(node: { at: Span }, message: string, fix?: string): never {
+  return fail('invalid-frontmatter', message, node.at, { fix })
 }
 
 function text(node: YamlNode, key: string): string {
@@ -122,6 +122,13 @@ function nearKey(word: string): string | undefined {
   return nearKeys.get(word)
 }
 
+/** The key that was meant, unless it is set already. A `score` of 3 is not a misspelt `scope`. */
+function keyFix({ key, at, typed }: YamlEntry, entries: readonly YamlEntry[]): string | undefined {
+  const likely = at.source.text.startsWith(key, at.offset) ? onlyNearest(key, SECTION_KEYS) : undefined
+  const isSet = entries.some(other => KEYS.get(other.key.toLowerCase()) === likely)
+  return isSet || (likely === 'scope' && NUMBER.test(typed.trim())) ? undefined : likely
+}
+
 /** The leading folders of `path` that spell one of the scopes, if any do. */
 function scopeFolder(path: string, scopes: readonly string[]): string {
   const folders = scopes.map(scope => `${scope}/`).sort((a, b) => b.length - a.length)
@@ -159,7 +166,8 @@ export function readSectionFile(source: Source, path: string, problems: Diagnost
       const key = KEYS.get(word)
       if (!key) {
         const likely = nearKey(word)
-        if (likely) reject(entry, `There is no key "${entry.key}". Did you mean "${likely}"?`)
+        if (likely)
+          reject(entry, `There is no key "${entry.key}". Did you mean "${likely}"?`, keyFix(entry, entries))
         foreign.push(entry)
         return refuseSwallowed(entry)
       }

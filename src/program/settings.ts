@@ -5,7 +5,7 @@ import { attempt, error, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import type { JsonFile } from '../syntax/json-file.js'
 import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import { suggest } from '../syntax/suggest.js'
+import { onlyNearest, suggest } from '../syntax/suggest.js'
 import { checkDeclaration, type VariableDeclaration } from './declaration.js'
 import type { Locate, RuleLevel, ScopeOptions, SystemPromptOptions } from './options.js'
 import type { RuleName } from './rule-names.js'
@@ -63,6 +63,7 @@ function accept(json: JsonFile, problems: Diagnostic[]): Settings {
         json.node(path).type === 'array' ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~'),
       )
     const known = Object.keys(fault.parentSchema!.properties ?? {})
+    const likely = onlyNearest(unknown ?? '', known)
     problems.push(
       unknown === undefined
         ? error('invalid-settings', `${formatPath(path) || 'This file'} ${faultOf(fault)}`, json.span(path))
@@ -70,6 +71,7 @@ function accept(json: JsonFile, problems: Diagnostic[]): Settings {
             'invalid-settings',
             `There is no setting ${formatPath(path)}. ${suggest(unknown, known)}`,
             json.keySpan(path),
+            { fix: likely && !(likely in (fault.data as object)) ? JSON.stringify(likely) : undefined },
           ),
     )
   }

@@ -48,7 +48,7 @@ function toData(node: YamlNode, path: JsonPath, visit: (path: JsonPath, node: Ya
 }
 
 /** YAML folds lines and takes escapes out, so each character of a scalar is sought in the file. */
-function offsetsIn({ source, offset, length = 0 }: Span, text: string): number[] | undefined {
+export function offsetsIn({ source, offset, length = 0 }: Span, text: string): number[] | undefined {
   const typed = source.text.slice(offset, offset + length)
   if (typed === text) return undefined
   let at = 0

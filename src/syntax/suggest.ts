@@ -26,6 +26,12 @@ export function nearest(
   return best
 }
 
+/** The same, unless another is just as near. Only this may become a fix. */
+export function onlyNearest(word: string, candidates: readonly string[]): string | undefined {
+  const best = candidates.length > MOST_CANDIDATES ? undefined : nearest(word, candidates)
+  return best !== undefined && best === nearest(word, candidates.toReversed()) ? best : undefined
+}
+
 /** `planMode`, `plan-mode` and `PLAN_MODE` as `plan_mode`. */
 export function toSnakeCase(name: string): string {
   return name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toLowerCase()

@@ -314,6 +314,9 @@ class Parser {
           block,
         )
     }
+    // With two blocks at fault, the cure may be to add or remove a tag, and not to change one.
+    const blocks = this.faults.filter(({ code }) => code.endsWith('-block'))
+    if (blocks.length > 1) for (const fault of blocks) Object.assign(fault, { fix: undefined })
   }
 }
 

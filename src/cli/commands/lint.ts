@@ -15,6 +15,7 @@ import { unusedValues } from '../unused-values.js'
 export interface LintFlags extends InputFlags {
   reporter: Reporter
   maxWarnings?: number
+  fix?: boolean
 }
 
 function allClear(targets: readonly Target[], results: readonly LintResult[]): string {
@@ -36,6 +37,7 @@ export async function lint(
     const noted: Diagnostic[] = []
     opening.push(noted)
     try {
+      if (flags.fix) await (await import('../fix.js')).fixTarget(path, flags)
       const target = await openInput(path, flags, noted)
       targets.push(target)
       results.push(await lintTarget(target, { scope: flags.scope, broken: hasErrors(noted) }))

@@ -5,6 +5,8 @@ import type { Rule } from '../rule.js'
 /** A variation selector counts only after another, since a run of them can spell a message. */
 const SUSPECT =
   /[\p{Bidi_Control}\p{Join_Control}\u180e\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]|(?<=\p{Variation_Selector})\p{Variation_Selector}/gu
+/** What can be deleted with no effect on how a line looks. */
+const RUN = /[\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]+/uy
 const FLAG_TAGS = /(?<=\u{1f3f4})[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{3,7}\u{e007f}/uy
 const JOINS =
   /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u
@@ -46,12 +48,15 @@ function findInvisible(text: string): { index: number; length: number; what: str
 const checks: Rule['checks'] = ({ report }) => {
   const inValues = new Map<unknown, string | undefined>()
   return {
-    async passage({ text, part, section, at }) {
+    async passage({ text, part, section, body, at }) {
       // What users and tools said is not the prompt's author's to change.
       if (part === 'messages') return
       for (const { index, length, what } of findInvisible(text)) {
         const message = `Here is ${what}. Delete it, and any others on this line.`
-        await report({ at: at(index, length), section, message })
+        RUN.lastIndex = index
+        // In JSON and YAML, it may be written as an escape.
+        const run = body && !body.origin?.offsets ? RUN.exec(text)?.[0] : undefined
+        await report({ at: at(index, run?.length ?? length), section, message, fix: run && '' })
       }
     },
 

@@ -14,7 +14,10 @@ const checks: Rule['checks'] = ({ report }) => ({
       const message =
         `This reference is never closed, so it goes out as literal text. Write {{${name}}}, ` +
         'or wrap it in {{#raw}}…{{/raw}} if the braces are meant.'
-      await report({ at: at(from + index, written.length), section, message })
+      // Closing a later one would make an error of the first, and a name that goes on may have a field.
+      const end = from + index + written.length
+      const fix = index === 0 && !/^[.:-]?\w/.test(text.slice(end, end + 2)) ? `{{${name}}}` : undefined
+      await report({ at: at(from + index, written.length), section, message, fix })
     }
   },
 })
