@@ -44,7 +44,7 @@ const oneWayImports = LAYERS.map((layer, index) => ({
 }))
 
 export default tseslint.config(
-  { ignores: ['dist', 'fixtures'] },
+  { ignores: ['**/dist', 'fixtures'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { rules: { 'no-undef': 'off' } },

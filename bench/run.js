@@ -3,14 +3,15 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { cpus, loadavg, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Argument, program } from 'commander'
+import { editor } from './suites/editor.js'
 import * as goals from './suites/goals.js'
 import { recordings } from './suites/recordings.js'
 import { replay } from './suites/replay.js'
 import * as scaling from './suites/scaling.js'
 
-const SUITES = { ...goals, ...scaling, recordings, replay }
+const SUITES = { ...goals, ...scaling, editor, recordings, replay }
 const GROUPS = {
-  goals: ['build', 'diff', 'watch', 'library', 'template'],
+  goals: ['build', 'diff', 'watch', 'editor', 'library', 'template'],
   scaling: ['commands', 'calls', 'memory'],
 }
 

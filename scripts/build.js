@@ -76,16 +76,31 @@ const keptApart = {
     })),
 }
 
-// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
-const cli = await build({
+const command = {
   ...commonJs,
-  entryPoints: ['src/cli/main.ts'],
-  outfile: 'dist/cli.cjs',
   supported: { 'dynamic-import': false },
   define: { ...common.define, 'import.meta.url': '__filename' },
+  plugins: [keptApart, vocabulariesFromDisk],
+}
+
+const server = await build({ ...command, entryPoints: ['src/cli/commands/lsp.ts'], outfile: 'dist/lsp.cjs' })
+const serverApart = {
+  name: 'the language server in a file of its own',
+  setup: bundler =>
+    bundler.onResolve({ filter: /\/commands\/lsp\.js$/ }, () => ({
+      path: '../dist/lsp.cjs',
+      external: true,
+    })),
+}
+
+// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
+const cli = await build({
+  ...command,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
   banner: { js: '(function (require, __filename) {' },
   footer: { js: '})' },
-  plugins: [keptApart, vocabulariesFromDisk],
+  plugins: [...command.plugins, serverApart],
 })
 await writeTokenData()
 writePriceData()
@@ -95,6 +110,7 @@ writeNotices({
     ...library.metafile.outputs,
     ...apart.metafile.outputs,
     ...cli.metafile.outputs,
+    ...server.metafile.outputs,
   },
 })
 writeCodeCache()

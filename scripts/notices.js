@@ -71,8 +71,11 @@ ${packageNotice('node_modules/regenerate-unicode-properties')}`
 }
 
 /** `metafile` is esbuild's account of the bundle. */
+export function codeNotices(metafile) {
+  return [...new Set(bundledPackages(metafile).map(packageNotice))].sort()
+}
+
 export function writeNotices(metafile) {
-  const code = [...new Set(bundledPackages(metafile).map(packageNotice))].sort()
   const parts = [
     '# Third-party notices',
     '## Tokenizer data',
@@ -80,7 +83,7 @@ export function writeNotices(metafile) {
     '## Prices',
     packageNotice('node_modules/@pydantic/genai-prices'),
     '## Bundled code',
-    ...code,
+    ...codeNotices(metafile),
   ]
   writeFileSync('dist/THIRD-PARTY-NOTICES.md', `${parts.join('\n\n')}\n`)
 }

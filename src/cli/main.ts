@@ -109,6 +109,7 @@ addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
   .description('check for errors, leaked secrets and faults that defeat the cache')
   .argument('[targets...]', TARGET, ['prompts'])
   .addOption(reporterOption('how to print findings'))
+  .option('--fix', 'mend the faults that have just one fix')
   .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
   .addHelpText(
     'after',
@@ -153,11 +154,18 @@ program
     run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
   )
 
+program
+  .command('lsp')
+  .description('run the language server, for an editor')
+  .option('--stdio', 'talk over stdin and stdout (the default)')
+  .addOption(new Option('--clientProcessId <id>').hideHelp())
+  .action(async () => (await import('./commands/lsp.js')).lsp())
+
 program.hook('preSubcommand', (_, command) => refuseContradictions(command))
 
 // All output has been awaited. A natural exit would first finish garbage collection that nothing needs.
 program.hook('postAction', (_, command) => {
-  if (command.name() !== 'watch') process.exit()
+  if (!['watch', 'lsp'].includes(command.name())) process.exit()
 })
 
 void program.parseAsync()

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { attempt } from '../syntax/diagnostic.js'
 import { repositoryOf } from './boundary.js'
 import { runGit } from './git-reader.js'
@@ -14,6 +14,13 @@ export function gitHolds(path: string, content: Buffer): boolean {
     git(['log', '--all', '-1', '--format=%H', `--find-object=${id}`, ...file]) !== ''
   if (ids.has('')) return false
   return ids.has(git(['ls-files', '--stage', ...file]).split(' ')[1]!) || [...ids].some(isCommitted)
+}
+
+/** The file that git adds to whenever HEAD moves, in the repository that holds the folder `path`. */
+export function headLogOf(path: string): string | undefined {
+  const top = repositoryOf(path)
+  const found = top && attempt([], () => runGit(top, ['rev-parse', '--git-path', 'logs/HEAD']))
+  return found && found.ok ? resolve(top, found.stdout.toString().trim()) : undefined
 }
 
 /** Every file of a revision, as an absolute path in the repository that holds `path`. */

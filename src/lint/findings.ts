@@ -6,6 +6,9 @@ import { positionOf, type Position, type Span } from '../syntax/source.js'
 import { RULES } from './catalog.js'
 import type { Finding } from './rule.js'
 
+/** What a related place says when it is one more finding of the same cause. */
+export const ALSO_HERE = 'Also here.'
+
 /** One target's diagnostics, in which a fault that scopes share is listed once, as the first of them words it. */
 export class Findings {
   readonly all: Diagnostic[] = []
@@ -57,7 +60,7 @@ export class Findings {
   #joins(cause: string | undefined, { file, line = 1, column = 1 }: Partial<Position> = {}): boolean {
     const first = this.#causes.get(cause!)
     if (first && file && (first.related?.length ?? 0) < MOST_FAULTS)
-      first.related = [...(first.related ?? []), { file, line, column, message: 'Also here.' }]
+      first.related = [...(first.related ?? []), { file, line, column, message: ALSO_HERE }]
     return !!first
   }
 

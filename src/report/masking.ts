@@ -14,7 +14,7 @@ type Finder = (segment: Segment) => Range[]
 type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 
 /** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
-function searchable({ before, after }: Break): string[] {
+function searchable({ before, after }: Pick<Break, 'before' | 'after'>): string[] {
   return [before, after]
     .flatMap(rendered => Object.entries(rendered?.selection?.values ?? {}))
     .flatMap(([name, value]) =>
@@ -129,6 +129,13 @@ export class Masks {
         if (after) this.#scan(after, secrets, inNew)
       }
     }
+  }
+
+  /** Looks at the whole of one prompt. */
+  cover(after: Rendered): this {
+    const secrets = searchable({ after })
+    for (const segment of Object.values(after.parts).flat()) this.#scan(segment, secrets)
+    return this
   }
 
   #scan(segment: Segment, secrets: readonly string[], inFinished?: Finder): void {
