@@ -16,6 +16,7 @@ const LAYERS = [
   'workspace',
   'import',
   'lint',
+  'compile',
   'replay',
   'report',
   'harness',
@@ -31,7 +32,7 @@ const oneWayImports = LAYERS.map((layer, index) => ({
       {
         patterns: [
           {
-            regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1).map(name => `${name}/`), 'index\\.js'].join('|')})`,
+            regex: `^(\\.\\./)+(${[...LAYERS.slice(index + 1).map(name => `${name}/`), '(index|runtime)\\.js'].join('|')})`,
             message: `Imports point towards syntax/: ${LAYERS.join(' ← ')}.`,
           },
           ...(['syntax', 'program', 'evaluate', 'registry'].includes(layer)

@@ -1,6 +1,7 @@
 // Bundles the CLI, the library and the Harness plugin into `dist`. `--no-types` skips the declarations.
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { relative, resolve, sep } from 'node:path'
 import { build } from 'esbuild'
 import { writeCodeCache } from './code-cache.js'
 import { writeNotices } from './notices.js'
@@ -13,7 +14,7 @@ writeRuleIndex()
 const validator = await writeSettingsSchema()
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
-const entries = { index: 'src/index.ts', harness: 'src/harness/index.ts' }
+const entries = { index: 'src/index.ts', runtime: 'src/runtime.ts', harness: 'src/harness/index.ts' }
 
 const common = {
   bundle: true,
@@ -26,6 +27,24 @@ const common = {
   logLevel: 'warning',
 }
 
+// esbuild makes a chunk for each set of entries that share a file, and Node pays for each chunk that it imports.
+// When every entry reaches the runtime, all of the runtime is one chunk.
+const oneRuntimeChunk = {
+  name: 'the runtime in one chunk',
+  setup(bundler) {
+    const namespace = 'entry'
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== 'dynamic-import') return undefined
+      const file = relative('.', resolve(resolveDir, path)).replaceAll(sep, '/').replace(/\.js$/, '.ts')
+      return file.startsWith('src/') ? { path: file, namespace } : undefined
+    })
+    bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `export * from './${path}'; export { compiledPrompt } from './src/runtime.ts'`,
+      resolveDir: '.',
+    }))
+  },
+}
+
 rmSync('dist/chunks', { recursive: true, force: true })
 const library = await build({
   ...common,
@@ -33,6 +52,7 @@ const library = await build({
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
+  plugins: [oneRuntimeChunk],
   external: [...common.external, '#vocabularies'],
   format: 'esm',
   // Bundled CommonJS packages call `require` for Node's own modules.

@@ -1,42 +1,22 @@
+import { SystemPrompt as Registry } from './registry/system-prompt.js'
 import { provideTokenizers } from './registry/tokenizers.js'
+import { BUILT_IN_TOKENIZERS } from './providers/options.js'
+import { builtInCounter } from './tokens/built-in.js'
 import { loadCounter } from './tokens/load.js'
+import { loadPrompts as load } from './workspace/load-prompts.js'
 
-export { PromptError, type Diagnostic, type Severity } from './syntax/diagnostic.js'
-export type { Lifetime, ScopeOptions, SystemPromptOptions } from './program/options.js'
-export type { CacheOptions, ProviderName } from './providers/options.js'
-export type { Band } from './program/order.js'
-export {
-  joinContextSections,
-  renderContextSections,
-  renderContextSnapshot,
-  renderPrompt,
-  type ContextSection,
-} from './evaluate/render.js'
-export { TOOL_ORDER_REST } from './program/tool.js'
-export type { ToolSchema } from './providers/tool.js'
-export type { AssembledSection } from './evaluate/draft.js'
-export type { Condition } from './program/condition.js'
-export type { Value } from './program/variable.js'
-export type {
-  AssembleContext,
-  AssembledPrompt,
-  AssembleListener,
-  ContextInput,
-  Disposer,
-  ListenerOptions,
-  PromptAssembly,
-  ResolvedContext,
-  SectionInput,
-  ToolInput,
-  ToolProvider,
-  ToolSet,
-  VariableProvider,
-} from './registry/types.js'
-export { SystemPrompt, type PromptLayer, type PromptScope } from './registry/system-prompt.js'
-export { Conversation, type CacheBreak, type ConversationStep } from './registry/conversation.js'
-export { toRequest, type RequestOptions, type Requests } from './registry/to-request.js'
-export type { RequestFormat } from './providers/types.js'
-export { loadPrompts, type LoadOptions } from './workspace/load-prompts.js'
-export type { TypeDeclaration, VariableDeclaration } from './program/declaration.js'
+export * from './runtime.js'
+export type { LoadOptions } from './workspace/load-prompts.js'
 
-provideTokenizers(loadCounter)
+/** Marks an export that can count tokens, so that a bundle that uses none of them holds no vocabulary. */
+function counting<T>(exported: T): T {
+  provideTokenizers(name => (BUILT_IN_TOKENIZERS.includes(name) ? builtInCounter(name) : loadCounter(name)))
+  return exported
+}
+
+/** A registry of sections, contexts, tools and variables, in nested scopes. */
+export const SystemPrompt = /* @__PURE__ */ counting(Registry)
+export type SystemPrompt = Registry
+
+/** Loads a prompt folder, folders laid over each other, or one section file, into a new registry. Rejects with a `PromptError`. */
+export const loadPrompts = /* @__PURE__ */ counting(load)

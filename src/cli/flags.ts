@@ -106,6 +106,18 @@ export function addOutputFlags(command: Command): Command {
     .addOption(reporterOption('how to print problems'))
 }
 
+/** A module takes no scope and no values. Their flags are still read, so that the refusal can say why. */
+export function addModuleFlags(command: Command): Command {
+  command
+    .requiredOption('--out <file>', 'a .ts file, or a .js or .mjs file with its declarations', notEmpty)
+    .option('--check', 'compare with the output files and write nothing')
+    .option('--force', 'replace an output file that was edited since the last build')
+    .addOption(reporterOption('how to print problems'))
+  for (const option of addInputFlags(command, 'all').options)
+    if (/^(?:scope|env|var)/.test(option.name())) option.hideHelp()
+  return command
+}
+
 /** Left to itself, commander keeps the last value of a flag that is given twice. */
 export function refuseContradictions(command: Command): void {
   const given = new Map<string, unknown>()

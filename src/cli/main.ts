@@ -3,6 +3,7 @@ import { VERSION } from '../syntax/version.js'
 import {
   addInputFlags,
   addJsonFlag,
+  addModuleFlags,
   addOutputFlags,
   collect,
   notEmpty,
@@ -51,6 +52,21 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
     ),
   )
 
+addModuleFlags(program.command('compile'))
+  .description('write the prompt as one typed module, to ship inside an application')
+  .argument('[target]', 'a folder, a .md file or a finished prompt', 'prompts')
+  .addHelpText(
+    'after',
+    examples('compile --out src/prompt.ts', 'compile prompts --out lib/prompt.js --check'),
+  )
+  .action((path, flags) =>
+    run(
+      async problems => (await import('./commands/compile.js')).compile(path, flags, problems),
+      flags.reporter,
+      path,
+    ),
+  )
+
 addInputFlags(addJsonFlag(program.command('diff'), 'format'), 'all')
   .description('show what changed, and where the prefix cache breaks')
   .argument('[before]', 'a target, or a git revision of AFTER (default: HEAD)')
@@ -84,7 +100,10 @@ addInputFlags(addOutputFlags(program.command('watch')), 'all')
   .argument('[target]', TARGET, 'prompts')
   .option('--against <revision>', 'measure the total break from a git revision', notEmpty)
   .option('--json', 'print one JSON event a line')
-  .addHelpText('after', examples('watch', 'watch --against main --scope reviewer', 'watch --out prompt.txt'))
+  .addHelpText(
+    'after',
+    examples('watch', 'watch --against main --scope reviewer', 'watch --out src/prompt.ts'),
+  )
   .action((path, flags) =>
     run(
       async problems => (await import('./commands/watch.js')).watch(path, flags, problems),

@@ -15,11 +15,19 @@ import { Workspace, type InputReader, type Update } from '../workspace/workspace
 import { deliver } from './deliver.js'
 import type { InputFlags, OutputFlags } from './flags.js'
 import { print, printDiagnostics, styleOf } from './io.js'
+import { moduleFiles, moduleOut } from './modules.js'
 import { buildOutputs, writesFiles } from './outputs.js'
 import { withProgress } from './progress.js'
 import { isPath } from './revision.js'
 import { unusedValues } from './unused-values.js'
-import { checkScope, compareVersions, loadVersion, pairScopes, yardstickFor, type Version } from './versions.js'
+import {
+  checkScope,
+  compareVersions,
+  loadVersion,
+  pairScopes,
+  yardstickFor,
+  type Version,
+} from './versions.js'
 
 export interface WatchFlags extends InputFlags, OutputFlags {
   against?: string
@@ -66,9 +74,9 @@ export class Session {
       checkScope(flags.scope, [version], problems)
       const { target } = version
       for (const file of modelFiles(target?.options ?? {})) reader.track(resolve(file))
-      const toFiles = writesFiles(flags)
+      const write = moduleOut(flags) ? moduleFiles : buildOutputs
       const outputs =
-        target && toFiles && !hasErrors(problems) ? await buildOutputs(target, flags, problems) : []
+        target && writesFiles(flags) && !hasErrors(problems) ? await write(target, flags, problems) : []
       if (!target || hasErrors(problems)) throw new PromptError([])
 
       const report = await compareVersions(last ?? version, version)

@@ -53,6 +53,12 @@ function toTest(
   return terms.length > 0 ? { any: false, terms } : 'This is not a condition.'
 }
 
+export function toSwitch(name: string, key: ConditionKey, test: Test, origin?: Origin): Switch {
+  const [nodes, otherwise] = key === 'unless' ? [[], ON] : [ON, []]
+  const block: Node = { type: 'if', test, nodes, otherwise, offset: 0, length: 0 }
+  return { name, key, test, template: templateOf(block), origin }
+}
+
 export function toSwitches(fields: ConditionFields & { name: string; origin?: Origin }): readonly Switch[] {
   if (fields.when === undefined && fields.unless === undefined && !fields.requires) return NONE
   return KEYS.flatMap(key => {
@@ -60,9 +66,6 @@ export function toSwitches(fields: ConditionFields & { name: string; origin?: Or
     if (condition === undefined || (key === 'requires' && !condition?.length)) return []
     const test = toTest(key, condition, at)
     if (typeof test === 'string') fail('invalid-condition', `${test} ${FORMS}`, at)
-    const [nodes, otherwise] = key === 'unless' ? [[], ON] : [ON, []]
-    const block: Node = { type: 'if', test, nodes, otherwise, offset: 0, length: 0 }
-    const template = templateOf(block)
-    return { name: fields.name, key, test, template, origin: at && { ...fields.origin!, body: at } }
+    return toSwitch(fields.name, key, test, at && { ...fields.origin!, body: at })
   })
 }

@@ -142,18 +142,18 @@ export class Store {
     )
   }
 
-  /** Puts another program under what code has added, unless their names clash. */
-  replace(program: Program, tokenizer?: TokenCounter): void {
+  /** Puts another program under what code has added, unless their names clash or `verify` then throws. */
+  replace(program: Program, tokenizer?: TokenCounter, verify?: () => void): void {
     for (const [scope, entries] of this.#added) {
       const own = scopesByName(program).get(scope)
       for (const [key, each] of own ? takenIn(own) : [])
         if (entries.has(key)) throw new PromptError([duplicateName(each, entries.get(key) as Definition)])
     }
-    const earlier = this.program
-    this.tokenizer = tokenizer
+    const earlier = [this.program, this.tokenizer] as const
     this.#contribute(isNew => {
-      this.program = isNew ? program : earlier
+      ;[this.program, this.tokenizer] = isNew ? [program, tokenizer] : earlier
       this.#plans.clear()
+      if (isNew) verify?.()
     })
   }
 
@@ -176,8 +176,8 @@ export class Store {
 
   /** Makes a change and announces it. If an observer throws, the addition is taken back. */
   #contribute(apply: (isAdded: boolean) => void, isQuiet = false): Disposer {
-    apply(true)
     try {
+      apply(true)
       if (!isQuiet) this.#announce()
     } catch (thrown) {
       apply(false)

@@ -1,3 +1,4 @@
+import type { Program } from '../program/program.js'
 import { cacheRules } from '../providers/rules.js'
 import { fail } from '../syntax/diagnostic.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
@@ -22,4 +23,10 @@ export function counterFor({ view, tokenizer }: Plan): ReturnType<TokenizerSourc
     (tokenizer?.name === name ? tokenizer : fallback?.(name)) ??
     fail('invalid-tokenizer', `The budget needs the tokenizer "${name}", which is not loaded. ${advice}`)
   )
+}
+
+/** The name of the tokenizer that a program needs, if any of its scopes has a token budget. */
+export function budgetTokenizer({ settings, scopes }: Program): string | undefined {
+  const budgets = [settings, ...scopes.map(({ options }) => options)]
+  return budgets.some(({ maxTokens }) => maxTokens !== undefined) ? cacheRules(settings).tokenizer : undefined
 }

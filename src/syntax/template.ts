@@ -76,7 +76,10 @@ class Parser {
   #nodes = this.top
   readonly #open: OpenBlock[] = []
 
-  constructor(readonly text: string) {}
+  constructor(
+    readonly text: string,
+    private readonly comments?: Extent[],
+  ) {}
 
   fault(code: string, message: string, { offset, length }: Extent, fix?: string): undefined {
     if (this.faults.length < MOST_FAULTS) this.faults.push({ code, message, offset, length, fix })
@@ -156,10 +159,14 @@ class Parser {
     const end = isLong
       ? LONG_COMMENT_END.test(text) && LONG_COMMENT_END.lastIndex
       : text.indexOf('}}', bang) + 2
-    if (end) this.#skipTag({ offset, length: end - offset })
-    else
+    if (!end) {
       this.fault('unclosed-block', 'This comment is never closed. End it with "--}}".', { offset, length: 5 })
-    return end || text.length
+      return text.length
+    }
+    const tag = { offset, length: end - offset }
+    this.#skipTag(tag)
+    this.comments?.push(tag)
+    return end
   }
 
   #print(inside: string, tag: Extent): void {
@@ -320,8 +327,8 @@ class Parser {
   }
 }
 
-/** Parses in linear time and never throws: what is wrong comes back in `faults`. */
-export function parseTemplate(text: string, interpolate: boolean): Template {
+/** Parses in linear time and never throws: what is wrong comes back in `faults`. `comments` gets the comment tags. */
+export function parseTemplate(text: string, interpolate: boolean, comments?: Extent[]): Template {
   let open = interpolate ? text.indexOf('{{') : -1
   if (open < 0) {
     const nodes = text ? [textNode(text, 0)] : []
@@ -335,7 +342,7 @@ export function parseTemplate(text: string, interpolate: boolean): Template {
       unclosed: undefined,
     }
   }
-  const parser = new Parser(text)
+  const parser = new Parser(text, comments)
   const lastClose = text.lastIndexOf('}}')
   while (open >= 0 && open + 2 <= lastClose) open = text.indexOf('{{', parser.read(open))
   parser.finish()
