@@ -53,7 +53,9 @@ function words(labels: readonly string[], kind: CompletionItemKind = CompletionI
 
 /** The names of a kind that something defines and that start with `lead`, less that. */
 function defined({ names, program }: Cursor, kind: Mention['kind'], lead: string = ''): Offer[] {
-  const all = names.mentions.filter(each => each.defines && each.kind === kind && each.name.startsWith(lead))
+  const all = names.mentions.filter(
+    each => each.role === 'definition' && each.kind === kind && each.name.startsWith(lead),
+  )
   const labels = new Set(all.map(({ name }) => name.slice(lead.length)))
   if (kind === 'scope') for (const { name } of program.scopes) labels.add(name)
   if (lead === `${TOOL_LIST}[].`) labels.add('name').add('description')
@@ -79,17 +81,19 @@ function subjectsAfter(
     walkBody(top, partials, step => {
       if (step.body !== probe || step.role !== 'print' || step.node.offset < text.length) return
       const written = [step.node.name, ...step.node.fields].join('.')
-      if (formatSubject(step) !== written) subjects.set(written, formatSubject(step))
+      if (step.isLocal) subjects.set(written, formatSubject(step))
     })
   for (const top of [...(own ? names.bodies : []), probe]) attempt([], () => walk(top))
   return subjects
 }
 
-/** The items and counters of the loops around the end of `text`. */
-function loopNames(text: string, cursor: Cursor): Offer[] {
+/** The items, counters and arguments that are in reach at the end of `text`. */
+function localNames(text: string, cursor: Cursor): Offer[] {
   const { bodies, partials } = cursor.names
   const texts = [text, ...[...bodies, ...Object.values(partials)].map(({ template }) => template.text)]
-  const items = new Set(texts.flatMap(each => each.match(/(?<=\bas ?\| ?)[a-z]\w*/g) ?? []))
+  const items = new Set(
+    texts.flatMap(each => each.match(/(?<=\bas ?\| ?)[a-z]\w*|(?<= )[a-z]\w{0,63}(?==)/g) ?? []),
+  )
   const subjects = subjectsAfter(text, [...items, 'this', ...LOOP_NAMES], cursor)
   return words([...subjects.keys()], CompletionItemKind.Variable)
 }
@@ -123,13 +127,15 @@ function inExpression(written: string, text: string, cursor: Cursor): Offers {
     }
   const tools = defined(cursor, 'tool').map(each => ({ ...each, label: `tool:${each.label}` }))
   const lists = written.includes('#each') ? words([TOOL_LIST], ICONS.variable) : tools
-  return { typed, offers: [...loopNames(text, cursor), ...defined(cursor, 'variable'), ...lists] }
+  return { typed, offers: [...localNames(text, cursor), ...defined(cursor, 'variable'), ...lists] }
 }
 
 function inTag(inside: string, text: string, cursor: Cursor): Offers {
   if (/^~?!|\|[^|]*$/.test(inside.replace(/\|[^|]*\|/, ''))) return NOTHING
-  const partial = /^~?\s*>\s*"?(.*)$/.exec(inside)
-  if (partial) return { typed: partial[1]!, offers: defined(cursor, 'partial') }
+  const [, path, args] = /^~?\s*>\s*"?(\S*)(.*)$/.exec(inside) ?? []
+  const argument = /(?<==)[@\w.$-]*$/.exec(args ?? '')?.[0]
+  if (args) return argument === undefined ? NOTHING : inExpression(argument, text, cursor)
+  if (path !== undefined) return { typed: path, offers: defined(cursor, 'partial') }
   if (/^~?[#/]\w*$/.test(inside)) return { typed: inside.replace('~', ''), offers: words(TAGS) }
   const found = inExpression(inside, text, cursor)
   return found.typed === inside ? { ...found, offers: [...found.offers, ...words(TAGS)] } : found

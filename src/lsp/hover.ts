@@ -59,7 +59,7 @@ export function describe(named: Named, { partials }: Names, program: Program): s
 }
 
 export function hoverText(mention: Mention, names: Names, program: Program): string {
-  const places = names.mentions.filter(each => each.defines && isSame(each, mention))
+  const places = names.mentions.filter(each => each.role === 'definition' && isSame(each, mention))
   const from = places.slice(0, MOST_PLACES).map(({ at }) => describePlace(at))
   return [
     quote(`${mention.kind} ${mention.name}`),

@@ -53,7 +53,7 @@ export function noteJson(source: Source, note: Note): void {
   const mention = (meaning: Meaning, offset: number, length: number): void => {
     const quote = source.text[offset] === '"' ? 1 : 0
     const at = { source, offset: offset + quote, length: Math.max(1, length - 2 * quote) }
-    if (meaning) note(meaning[0], meaning[1], at, meaning[2])
+    if (meaning) note(meaning[0], meaning[1], at, meaning[2] ? 'definition' : 'use')
   }
   visit(source.text, {
     onObjectProperty(key, offset, length, _line, _column, path) {

@@ -20,21 +20,23 @@ export function noteStep(step: Step, note: Note): void {
   const at = (offset: number, length: number): Span => spanIn(body, offset, length)!
   if (step.role === 'partial') {
     const tag = text.slice(node.offset, node.offset + node.length)
-    const [, lead = '', path = ''] = /^([^>]*>\s*"?(?:\.?\/)?)(.*?)(?:\.md)?"?\s*~?\}\}$/is.exec(tag) ?? []
-    return note('partial', node.name, at(node.offset + lead.length, path.length))
+    const lead = /^[^>]*>\s*"?(?:\.?\/)?/.exec(tag)![0]
+    return note('partial', node.name, at(node.offset + lead.length, node.name.length))
   }
   let offset = node.offset + (text.startsWith('{{', node.offset) ? 2 : 0)
   if (!('variable' in step)) return note('tool', node.name, at(offset + 'tool:'.length, node.name.length))
   // A loop that could not be read stands in for one over the tools.
-  if (step.variable === undefined || !text.startsWith(node.name, offset)) return
+  if (!text.startsWith(node.name, offset)) return
   const words = [node.name, ...step.node.fields]
   words.forEach((word, index) => {
     const path = step.path.slice(0, step.path.length - (words.length - 1 - index))
-    note(path.length > 0 ? 'field' : 'variable', formatSubject({ ...step, path }), at(offset, word.length))
+    const name = step.variable === undefined ? '' : formatSubject({ ...step, path })
+    const role = step.isLocal && index === 0 ? 'alias' : 'use'
+    note(path.length > 0 ? 'field' : 'variable', name, at(offset, word.length), role)
     offset += word.length + 1
   })
   const value = step.role === 'test' && step.node.oneOf?.[0]
-  if (!value) return
+  if (!value || step.variable === undefined) return
   const place = at(offset + text.slice(offset).search(/["']/) + 1, value.length)
   const subject = formatSubject(step)
   if (subject === TOOL_NAME) note('tool', value, place)
@@ -75,7 +77,7 @@ export function noteFrontmatter(source: Source, note: Note): void {
       for (const scalar of scalarsOf(node))
         for (const { 0: name, index } of scalar.text.matchAll(/[^,\s](?:[^,]*[^,\s])?/g)) {
           const at = spanIn(scalarBody(scalar), index, name.length)!
-          note(key === 'scope' ? 'scope' : 'tool', name, at, key === 'scope')
+          note(key === 'scope' ? 'scope' : 'tool', name, at, key === 'scope' ? 'definition' : 'use')
         }
   }
 }

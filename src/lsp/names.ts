@@ -43,22 +43,22 @@ function salvage(source: Source): Body {
 function noteDefinition(definition: Definition, note: Note): void {
   const top = ({ source }: Span): Span => ({ source, offset: 0, length: 0 })
   if (definition.kind === 'partial' && definition.origin)
-    note('partial', definition.name, top(definition.origin.body), true)
+    note('partial', definition.name, top(definition.origin.body), 'definition')
   if (definition.kind !== 'tool' || !definition.origin) return
   const { at, path } = definition.origin
   const inQuotes = { ...at, offset: at.offset + 1, length: at.length! - 2 }
-  note('tool', definition.name, path ? inQuotes : at.length ? at : top(at), true)
+  note('tool', definition.name, path ? inQuotes : at.length ? at : top(at), 'definition')
 }
 
 /** The names of one folder and of those that it extends. */
 export function namesAt(path: string, reader: Reader): Names {
   const mentions = new Map<string, Mention>()
-  const note: Note = (kind, name, { source, offset, length = 0 }, defines = false) =>
-    mentions.set([source.file, offset, kind, name].join('\0'), {
+  const note: Note = (kind, name, { source, offset, length = 0 }, role = 'use') =>
+    mentions.set([source.file, offset, kind, name, role].join('\0'), {
       kind,
       name,
       at: { source, offset, length },
-      defines,
+      role,
     })
   const bodies: Body[] = []
   const partials: Record<string, PartialBody> = {}

@@ -21,8 +21,12 @@ export function refuse(message: string): never {
   return fail('usage', message)
 }
 
-export function checkRenamable({ kind, name }: Mention): void {
-  if ((kind !== 'variable' && kind !== 'tool' && kind !== 'partial') || name.startsWith('@'))
+export function checkRenamable({ kind, name, role }: Mention): void {
+  if (
+    role === 'alias' ||
+    (kind !== 'variable' && kind !== 'tool' && kind !== 'partial') ||
+    name.startsWith('@')
+  )
     refuse('Only a variable, a tool or a partial can be renamed.')
 }
 
@@ -38,7 +42,15 @@ function checkName(kind: Mention['kind'], name: string): void {
 /** Every mention in these folders, once. */
 export function mentionsIn(folders: readonly string[], reader: Reader): Mention[] {
   const all = folders.flatMap(path => namesAt(path, reader).mentions)
-  return [...new Map(all.map(each => [`${placeOf(each)}\0${each.kind}\0${each.name}`, each])).values()]
+  return [
+    ...new Map(
+      all.map(each => [`${placeOf(each)}\0${each.kind}\0${each.name}\0${each.role}`, each]),
+    ).values(),
+  ]
+}
+
+function spells(mention: Mention, named: Mention): boolean {
+  return mention.role !== 'alias' && isSame(mention, named)
 }
 
 function placeOf({ at }: Mention): string {
@@ -53,10 +65,11 @@ function findAll(old: Mention, next: string, folders: readonly string[], reader:
   for (const file of folders.flatMap(path => [...namesAt(path, reader).doubtful]))
     if (readSource(file, reader)?.text.toLowerCase().includes(old.name.toLowerCase()) ?? true)
       refuse(`${file} has an error, and may hold "${old.name}". Mend it first.`)
-  const found = all.filter(each => isSame(each, old))
+  const found = all.filter(each => spells(each, old))
   const places = new Set(found.filter(({ at }) => at.length > 0).map(placeOf))
-  const double = all.find(each => !isSame(each, old) && places.has(placeOf(each)))
-  if (double) refuse(`At ${describe(double.at)}, "${old.name}" also stands for the item of a caller's loop.`)
+  const double = all.find(each => !spells(each, old) && places.has(placeOf(each)))
+  if (double)
+    refuse(`At ${describe(double.at)}, "${old.name}" also stands for a caller's loop item or argument.`)
   const odd = found.find(
     ({ at }) => at.length > 0 && textAt(at).normalize().toLowerCase() !== old.name.toLowerCase(),
   )
@@ -130,7 +143,7 @@ export async function rename(
   const count = (all: Diagnostic[], code: string): number => all.filter(each => each.code === code).length
   const fresh = errors.find(({ code }) => count(errors, code) > count(known, code))
   if (fresh) refuse(`That would cause ${fresh.code}${fresh.file ? ` at ${fresh.file}:${fresh.line}` : ''}.`)
-  const renamed = mentionsIn(folders, after).filter(each => isSame(each, { ...old, name: next }))
+  const renamed = mentionsIn(folders, after).filter(each => spells(each, { ...old, name: next }))
   if (renamed.length !== found.length)
     refuse(`"${next}" would mean something else in places, such as a loop's item. Choose another name.`)
   return renaming

@@ -64,7 +64,9 @@ const namesOf = memo(({ path, reader }: Snapshot) => namesAt(path, reader))
 
 function mentionAt({ snapshot, file }: Context, position: Position): Mention | undefined {
   const cursor = { start: position, end: position }
-  return namesOf(snapshot).mentions.find(({ at }) => at.source.file === file && touches(toRange(at), cursor))
+  return namesOf(snapshot).mentions.find(
+    ({ name, at }) => name && at.source.file === file && touches(toRange(at), cursor),
+  )
 }
 
 /** Answers the protocol on `connection`. Each question goes to the folder of its document, if it has one. */
@@ -174,7 +176,7 @@ export function serve(connection: Connection, openBase: OpenBase): void {
     inFolder(uri, context => {
       const mention = mentionAt(context, position)
       const found = namesOf(context.snapshot).mentions.filter(
-        each => mention && each.defines && isSame(each, mention),
+        each => mention && each.role === 'definition' && isSame(each, mention),
       )
       return places.locationsOf(found.map(({ at }) => at))
     }),
@@ -185,7 +187,9 @@ export function serve(connection: Connection, openBase: OpenBase): void {
       const [mention, reader] = [mentionAt(context, position), projects.reader()]
       if (!mention) return null
       const all = mentionsIn(await projects.family(context.project, reader), reader)
-      const found = all.filter(each => isSame(each, mention) && (includeDeclaration || !each.defines))
+      const found = all.filter(
+        each => isSame(each, mention) && (includeDeclaration || each.role !== 'definition'),
+      )
       return places.locationsOf(found.map(({ at }) => at))
     }),
   )

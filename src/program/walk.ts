@@ -21,6 +21,8 @@ export interface Subject {
   readonly path: readonly string[]
   /** For a partial's argument that is a text in quotes. */
   readonly text?: string
+  /** It is written by the name of a loop's item or of a partial's argument. */
+  readonly isLocal?: boolean
 }
 
 /** One of the things that must be so for a step to be taken. */
@@ -72,8 +74,8 @@ function subjectOf({ name, fields }: Reference, innermost: Local | undefined): S
   const local = localOf(name, innermost)
   if (!local) return { variable: name, path: fields }
   return name[0] === '@'
-    ? { variable: undefined, path: [] }
-    : { variable: local.variable, path: [...local.path, ...fields], text: local.text }
+    ? { variable: undefined, path: [], isLocal: true }
+    : { variable: local.variable, path: [...local.path, ...fields], text: local.text, isLocal: true }
 }
 
 /** Visits each tag and text of every branch in order, through partials. `guard` is what the body itself stands under. */
