@@ -15,6 +15,7 @@ const LAYERS = [
   'registry',
   'workspace',
   'import',
+  'instructions',
   'lint',
   'compile',
   'replay',

@@ -40,7 +40,7 @@ export interface Breakdown {
 }
 
 /** Where a text may be broken down further. */
-export type Outline = (text: string) => { offset: number; level: number; title: string }[]
+export type Outline = (text: string) => { offset: number; level?: number; title: string }[]
 
 const REQUESTS = 10
 

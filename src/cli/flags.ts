@@ -26,6 +26,7 @@ export interface InputFlags {
   tokenizer?: string
   chatTemplate?: string
   literal?: boolean
+  instructions?: boolean
   maxTokens?: number
 }
 
@@ -67,6 +68,22 @@ function toAssignment(flag: Assignment['flag'], text: string): Assignment {
 
 export function reporterOption(description: string): Option {
   return new Option('--reporter <name>', description).choices(REPORTERS).default('pretty')
+}
+
+export function instructionsOption(description: string): Option {
+  const forPrompts = [
+    'scope',
+    'vars',
+    'env',
+    'var',
+    'literal',
+    'provider',
+    'model',
+    'chatTemplate',
+    'maxTokens',
+    'fix',
+  ]
+  return new Option('--instructions', description).conflicts(forPrompts)
 }
 
 export function addInputFlags(command: Command, scopeDefault: string): Command {

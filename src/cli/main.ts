@@ -6,6 +6,7 @@ import {
   addModuleFlags,
   addOutputFlags,
   collect,
+  instructionsOption,
   notEmpty,
   percent,
   refuseContradictions,
@@ -115,18 +116,28 @@ addInputFlags(addOutputFlags(program.command('watch')), 'all')
 addInputFlags(program.command('explain'), 'global')
   .description('show where the tokens go, and what caching saves')
   .argument('[target]', TARGET, 'prompts')
+  .addOption(instructionsOption('show what each coding agent loads in a folder (default: .)'))
   .option('--json', 'print JSON')
   .addHelpText(
     'after',
     examples('explain --scope reviewer --model claude-opus-5', 'explain AGENTS.md --literal'),
   )
-  .action((path, flags) =>
-    run(async problems => (await import('./commands/explain.js')).explain(path, flags, problems)),
+  .action((path, flags, { args }) =>
+    run(async problems =>
+      flags.instructions
+        ? (await import('./commands/explain-instructions.js')).explainInstructions(
+            args[0] ?? '.',
+            flags,
+            problems,
+          )
+        : (await import('./commands/explain.js')).explain(path, flags, problems),
+    ),
   )
 
 addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
   .description('check for errors, leaked secrets and faults that defeat the cache')
   .argument('[targets...]', TARGET, ['prompts'])
+  .addOption(instructionsOption("check coding agents' instruction files in a folder (default: .)"))
   .addOption(reporterOption('how to print findings'))
   .option('--fix', 'mend the faults that have just one fix')
   .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
@@ -134,9 +145,10 @@ addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
     'after',
     examples('lint', 'lint prompts --reporter github --max-warnings 0', 'lint AGENTS.md request.json'),
   )
-  .action((paths, flags) =>
-    run(async problems => (await import('./commands/lint.js')).lint(paths, flags, problems)),
-  )
+  .action((paths, flags, { args }) => {
+    const targets = flags.instructions && args.length === 0 ? ['.'] : paths
+    return run(async problems => (await import('./commands/lint.js')).lint(targets, flags, problems))
+  })
 
 addReplayFlags(program.command('replay'))
   .description('find the causes of the cache misses in a log of calls, and what each costs')

@@ -11,6 +11,7 @@ import { rule as prefixBelowMinimum } from './rules/prefix-below-minimum.js'
 import { rule as rejectedRequest } from './rules/rejected-request.js'
 import { rule as rejectedSchema } from './rules/rejected-schema.js'
 import { rule as secretInPrompt } from './rules/secret-in-prompt.js'
+import { rule as sizeCap } from './rules/size-cap.js'
 import { rule as turnValueInSystem } from './rules/turn-value-in-system.js'
 import { rule as unclosedReference } from './rules/unclosed-reference.js'
 import { rule as unfilledPlaceholder } from './rules/unfilled-placeholder.js'
@@ -29,6 +30,7 @@ export const RULES: Record<RuleName, Rule> = {
   'rejected-request': rejectedRequest,
   'rejected-schema': rejectedSchema,
   'secret-in-prompt': secretInPrompt,
+  'size-cap': sizeCap,
   'turn-value-in-system': turnValueInSystem,
   'unclosed-reference': unclosedReference,
   'unfilled-placeholder': unfilledPlaceholder,

@@ -9,6 +9,7 @@ import type { Tool } from '../program/tool.js'
 import { spanInTool } from '../program/tools-file.js'
 import { includedPartials } from '../program/uses.js'
 import { toolLine } from '../providers/tool.js'
+import { withoutCode } from '../syntax/code.js'
 import { parseTemplate } from '../syntax/template.js'
 import type { Node } from '../syntax/tree.js'
 import type { Inspection, Passage } from './rule.js'
@@ -71,25 +72,9 @@ export function newPassages({ rendered, view, candidates }: Inspection, seen: Se
   return passages
 }
 
-/** The lines of a text that are not blank, trimmed, with whether each belongs to a fenced code block. */
-export function* linesOf(text: string): Generator<{ line: string; offset: number; fenced: boolean }> {
-  let fence: string | undefined
-  for (const { 0: match, index: offset } of text.matchAll(/\S[^\n]*/g)) {
-    const line = match.trimEnd()
-    const mark = /^(?:```+(?=[^`]*$)|~~~+)/.exec(line)?.[0]
-    yield { line, offset, fenced: (fence ?? mark) !== undefined }
-    if (fence === undefined) fence = mark
-    else if (mark === line && mark.startsWith(fence)) fence = undefined
-  }
-}
-
 /** The literal stretches of a template, with code blocks and code spans blanked out. */
 export function proseOf({ text, body }: Passage): { offset: number; text: string }[] {
-  let prose = ''
-  for (const { line, offset, fenced } of linesOf(text)) {
-    const blank = (code: string): string => ' '.repeat(code.length)
-    prose += text.slice(prose.length, offset) + (fenced ? blank(line) : line.replace(/``?[^`]*``?/g, blank))
-  }
+  const prose = withoutCode(text)
   const stretches: { offset: number; text: string }[] = []
   const visit = (node: Node): void => {
     if (node.type === 'text')

@@ -10,6 +10,7 @@ export const RULE_NAMES = [
   'rejected-request',
   'rejected-schema',
   'secret-in-prompt',
+  'size-cap',
   'turn-value-in-system',
   'unclosed-reference',
   'unfilled-placeholder',

@@ -86,6 +86,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'unknown-scope': 'No file or setting names the scope.',
   'unknown-tool': '`requires`, `toolOrder`, `onlyTools` or `hideTools` names a tool that no file defines.',
   'unknown-variable': 'A reference or a condition names no variable.',
+  'unread-import': 'An `@` import in an instruction file is missing, too deep, or outside the project.',
   'unreadable-path': 'An input does not exist or cannot be read.',
   'unused-value':
     'No section uses a `--var`; another given name is one slip from a used one; or an `--env` prefix leaves no usable name.',

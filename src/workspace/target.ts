@@ -82,7 +82,7 @@ function isEcho({ code }: Diagnostic, { incomplete, lacksTools }: Folder): boole
     : incomplete && (code === 'unknown-variable' || code === 'missing-value')
 }
 
-function folderTarget(
+export function folderTarget(
   loaded: Folder,
   kind: Target['kind'],
   { overrides = {}, variables, incomplete }: TargetOptions,

@@ -22,7 +22,20 @@ export interface ExplainFlags extends InputFlags {
 async function maskedOutline(): Promise<Outline> {
   const { headingsOf } = await import('../../syntax/outline.js')
   const { maskCredentials } = await import('../../secrets/credentials.js')
-  return text => headingsOf(text).map(heading => ({ ...heading, title: maskCredentials(heading.title) }))
+  const { headerOf } = await import('../../instructions/file.js')
+  return text => {
+    // Markdown would take the line of dashes that closes frontmatter for the underline of a heading.
+    const { end } = headerOf({ file: '', text }, [])
+    const headings = headingsOf(text.slice(end)).map(({ offset, level, title }) => ({
+      offset: end + offset,
+      level,
+      title: maskCredentials(title),
+    }))
+    if (end === 0) return headings
+    const hasLead = text.slice(end, headings[0]?.offset).trim() !== ''
+    const lead = { offset: end, title: headings[0] ? '(before the first heading)' : '(text)' }
+    return [{ offset: 0, title: '(frontmatter)' }, ...(hasLead ? [lead] : []), ...headings]
+  }
 }
 
 export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {

@@ -21,7 +21,7 @@ export interface LintFlags extends InputFlags {
 function allClear(targets: readonly Target[], results: readonly LintResult[]): string {
   const what = targets.length === 1 ? visible(targets[0]!.path) : plural(targets.length, 'target')
   const scopes = results.reduce((sum, result) => sum + result.scopes, 0)
-  return `No problems in ${what}${scopes > targets.length ? ` (${plural(scopes, 'scope')})` : ''}.`
+  return `No problems in ${what}${scopes > targets.length && !('loads' in targets[0]!) ? ` (${plural(scopes, 'scope')})` : ''}.`
 }
 
 /** The findings are the result, and go to stdout. Only a failed `--max-warnings` goes to `problems`. */
@@ -38,7 +38,9 @@ export async function lint(
     opening.push(noted)
     try {
       if (flags.fix) await (await import('../fix.js')).fixTarget(path, flags)
-      const target = await openInput(path, flags, noted)
+      const target = flags.instructions
+        ? (await import('../../instructions/target.js')).openInstructions(path, noted)
+        : await openInput(path, flags, noted)
       targets.push(target)
       results.push(await lintTarget(target, { scope: flags.scope, broken: hasErrors(noted) }))
     } catch (thrown) {

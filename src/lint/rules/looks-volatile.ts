@@ -1,6 +1,6 @@
 import { factsOf } from '../../evaluate/view.js'
 import type { Variable } from '../../program/variable.js'
-import { linesOf } from '../passages.js'
+import { linesOf } from '../../syntax/code.js'
 import type { Rule } from '../rule.js'
 
 const CLOCK_NAME =
