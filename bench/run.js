@@ -8,10 +8,11 @@ import * as goals from './suites/goals.js'
 import { recordings } from './suites/recordings.js'
 import { replay } from './suites/replay.js'
 import * as scaling from './suites/scaling.js'
+import { shipping } from './suites/shipping.js'
 
-const SUITES = { ...goals, ...scaling, editor, recordings, replay }
+const SUITES = { ...goals, ...scaling, editor, recordings, replay, shipping }
 const GROUPS = {
-  goals: ['build', 'diff', 'watch', 'editor', 'library', 'template'],
+  goals: ['build', 'diff', 'watch', 'editor', 'library', 'shipping', 'template'],
   scaling: ['commands', 'calls', 'memory'],
 }
 
