@@ -4,7 +4,9 @@ import type { Span } from '../syntax/source.js'
 export const GLOBAL = 'global'
 
 // Scope names become output file names, so they hold nothing that a file system treats specially.
-const SEGMENT = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.:@+-]*$/u
+// The full pattern takes milliseconds to compile, so it is made only for a name that is not ASCII.
+const ASCII_SEGMENT = /^\w[\w.:@+-]*$/
+const SEGMENT = '^[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.:@+-]*$'
 const DEEPEST = 32
 
 /** The full name of scope `name` below `parent`. A leading `global/` is the same as none. */
@@ -21,7 +23,7 @@ export function scopeName(name: string, parent: string = GLOBAL, at?: Span): str
   if (
     typeof name !== 'string' ||
     segments.length > DEEPEST ||
-    !segments.every(segment => SEGMENT.test(segment))
+    !segments.every(segment => ASCII_SEGMENT.test(segment) || new RegExp(SEGMENT, 'u').test(segment))
   ) {
     const rule = `Use letters, digits, "-", "_" and ".", with "/" to nest up to ${DEEPEST} deep and "," between scopes.`
     fail('invalid-scope', `"${name}" is not a scope name. ${rule}`, at)
