@@ -213,3 +213,12 @@ it('lints the saved file, says when it builds again, and names an output that no
   await watcher.shows(/prefix-below-minimum/)
   expect(watcher.output.match(/turn-value-in-system/g)).toHaveLength(1)
 })
+
+it('keeps a module current, with no run-time values', async () => {
+  const dir = project({ 'prompts/a.md': 'Help {{user}}.', 'prompts/vars.json': { user: null } })
+  const { save } = await watch(dir, '--json', '--out', 'src/prompt.ts')
+  await save({ 'prompts/a.md': 'Ask {{user}}.' })
+  expect(await save({ 'prompts/a.md': 'Ask {{usr}}.' })).toMatchObject({ event: 'error' })
+  write(dir, { 'prompts/a.md': 'Ask {{user}}.' })
+  expect(run(dir, ['compile', '--out', 'src/prompt.ts', '--check'])).toMatchObject({ status: 0 })
+})
