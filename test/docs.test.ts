@@ -76,7 +76,7 @@ it("has a library example in the README that builds the reviewer's request", () 
 
 it('documents every flag', () => {
   const manual = PAGES.map(read).join('\n')
-  const help = ['build', 'diff', 'watch', 'explain', 'lint', 'replay', 'init', 'import'].map(
+  const help = ['build', 'compile', 'diff', 'watch', 'explain', 'lint', 'replay', 'init', 'import'].map(
     command => run(ROOT, [command, '--help']).stdout,
   )
   const flags = new Set(help.join('').match(/(?<=^ {2})--[a-z-]+/gm))

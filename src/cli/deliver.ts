@@ -60,7 +60,10 @@ function outOfDate({ path, text }: OutputFile): Diagnostic[] {
 }
 
 /** What would be lost if this file were replaced. */
-function losses({ path, text }: OutputFile, { outDir, force, check }: DeliveryFlags): Diagnostic[] {
+function losses(
+  { path, text, header = '' }: OutputFile,
+  { outDir, force, check }: DeliveryFlags,
+): Diagnostic[] {
   const current = isReplaceable(path) ? currentBytes(path) : undefined
   const saved = current?.toString()
   if (!saved || saved === text) return []
@@ -70,11 +73,14 @@ function losses({ path, text }: OutputFile, { outDir, force, check }: DeliveryFl
       'replaced. Choose another --out-dir, or move the file.'
     return [error('unwritable-path', message, displayPath(path))]
   }
-  if (check || force || isAsWritten(path, saved) !== false || gitHolds(realLocation(path), current!))
-    return []
+  if (check || force) return []
+  const isBuilt = isAsWritten(path, saved)
+  if ((isBuilt ?? saved.includes(header)) || gitHolds(realLocation(path), current!)) return []
   const message =
-    'This file was edited after the last build, and git does not hold the edit. Carry the edit over to the ' +
-    'source, then pass --force to replace the file.'
+    isBuilt === undefined
+      ? 'This file is no compiled prompt, and git does not hold it. Choose another --out, or pass --force to replace it.'
+      : 'This file was edited after the last build, and git does not hold the edit. Carry the edit over to the ' +
+        'source, then pass --force to replace the file.'
   return [error('output-edited', message, displayPath(path))]
 }
 

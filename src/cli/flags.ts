@@ -131,7 +131,7 @@ export function addModuleFlags(command: Command): Command {
     .option('--force', 'replace an output file that was edited since the last build')
     .addOption(reporterOption('how to print problems'))
   for (const option of addInputFlags(command, 'all').options)
-    if (/^(?:scope|env|var)/.test(option.name())) option.hideHelp()
+    if (/^(?:scope|env|var|chat)/.test(option.name())) option.hideHelp()
   return command
 }
 

@@ -28,12 +28,13 @@ export async function moduleFiles(
   { out }: { out?: string },
   problems: Diagnostic[],
 ): Promise<OutputFile[]> {
-  const module = await (await import('../compile/module.js')).compileModule(target, problems)
+  const { compileModule, GENERATED: header } = await import('../compile/module.js')
+  const module = await compileModule(target, problems)
   if (!module) return []
   const path = resolve(out!)
-  if (path.endsWith('ts')) return [{ path, text: module.typescript }]
+  if (path.endsWith('ts')) return [{ path, text: module.typescript, header }]
   return [
-    { path, text: module.javascript },
-    { path: path.replace(MODULE_EXTENSION, '.d.$1ts'), text: module.declarations },
+    { path, text: module.javascript, header },
+    { path: path.replace(MODULE_EXTENSION, '.d.$1ts'), text: module.declarations, header },
   ]
 }

@@ -22,6 +22,8 @@ export interface OutputFile {
   /** Absolute. */
   path: string
   text: string
+  /** A line that every output of its kind has, which tells one from a file that someone wrote. */
+  header?: string
 }
 
 /** Names for a descriptor that is already open. Replacing the file behind one would lose what it holds. */

@@ -55,7 +55,8 @@ export const CODES: Readonly<Record<string, string>> = {
   'not-mounted': 'The folder sets something that the Harness plugin does not mount.',
   'number-rounded': 'A number in a tool schema is too large to keep exactly.',
   'out-of-date': '`build --check` found an output file that is missing or differs.',
-  'output-edited': 'An output file was edited since the last build, and git does not hold the edit.',
+  'output-edited':
+    'An output file was edited since the last build or is no compiled prompt, and git does not hold it.',
   'output-unguarded': 'The cache folder cannot be written, so an edit of an output would go unnoticed.',
   'outside-project': 'A symlink or a path in the settings leaves the project.',
   'partial-cycle': 'A partial includes itself.',

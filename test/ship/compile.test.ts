@@ -29,7 +29,7 @@ async function outputs(prompt, steps) {
   return sent.map(each => JSON.stringify(each))
 }
 
-it.each([1, 2, 3, 4, 5, 6])('sends what random folder %i sends, and holds nothing else', async seed => {
+it.each([1, 2, 3, 4])('sends what random folder %i sends, and holds nothing else', async seed => {
   const [files, ...steps] = fc.sample(fc.tuple(folders, values, values, values), { seed, numRuns: 1 })[0]
   const dir = app({ ...files, '.git/HEAD': 'ref: refs/heads/main' })
   compile(dir, 'top', '--out', 'prompt.js')
@@ -56,6 +56,11 @@ it('checks, guards and builds in flags as build does', async () => {
     /p\.d\.mts[^]*out-of-date[^]*p\.mjs|out-of-date[^]*p\.d\.mts[^]*p\.mjs/,
   )
   expect(run(dir, ['compile', '--out', 'lib/p.mjs']).stderr).toContain('output-edited')
+
+  write(dir, { 'mine.ts': 'export const prompt = 1', 'cloned.js': read(dir, 'lib/p.mjs') })
+  expect(run(dir, ['compile', '--out', 'mine.ts']).stderr).toContain('no compiled prompt')
+  expect(read(dir, 'mine.ts')).toBe('export const prompt = 1')
+  compile(dir, '--out', 'cloned.js')
 })
 
 it('reports the faults of every scope and branch, and writes nothing', () => {

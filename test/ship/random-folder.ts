@@ -27,6 +27,7 @@ const TAGS = [
   '{{#each ranks as |rank|}}{{rank.label}}{{/each}}',
   '{{#each @tools as |tool|}}{{tool.name}} {{/each}}',
   ...['{{! UNSENT }}', '\n{{!-- UNSENT }}\nUNSENT --}}\n', ' {{~! UNSENT ~}} ', '{{!--~}}', '{{!~}} '],
+  '{{> _card who=user word="Hi"}}',
   '{{#raw}}{{! raw }} {{ x }}{{/raw}}',
 ]
 
@@ -117,6 +118,7 @@ export const folders = fc
     'top/filler.md': file([{ order: 9, priority: 0 }, 'Filler words. '.repeat(2000)]),
     'base/_parts/one.md': `${one}.`,
     'base/_two.md': `${two}.`,
+    'base/_card.md': '{{word}} {{who.name}}',
     'base/_notes.md': 'UNSENT',
     'base/x.tools.json': `[{"name":"edit","description":${JSON.stringify(`{{! ${value}}}`)},"parameters":
       {"type":"object","properties":{"z":{},"404":{},"2":{},"__proto__":{"type":"string"}}}},

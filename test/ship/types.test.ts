@@ -26,7 +26,7 @@ const FOLDER = {
 }
 
 const RIGHT = `
-const prompt = createPrompt()
+const prompt: Prompt = createPrompt()
 const base = { mode: 'plan', cwd: '/' } as const
 const all: Variables = { ...base, diff: '', now: 1 }
 export const text: string = prompt.render({ variables: base })
@@ -95,7 +95,7 @@ if (loop instanceof Conversation) await loop.step({ scope: 'any', variables: { o
 it('lets tsc pass the right calls and fail the wrong ones', () => {
   const calls = from => `
     import { Conversation, toRequest, type PromptLayer, type SystemPrompt } from '@dsh-prompt/compiler/runtime'
-    import { createPrompt, type Scope, type ToolName, type Variables } from '${from}'
+    import { createPrompt, type Prompt, type Scope, type ToolName, type Variables } from '${from}'
     ${RIGHT}${WRONG.replaceAll('\n', '\n// @ts-expect-error\n')}`
   const compilerOptions = {
     ...{
