@@ -27,7 +27,8 @@ const FORMATS: Record<RequestFormat, Format> = {
   bedrock: { providers: ['bedrock'], write: writeBedrock },
   // Anthropic's markers are the safe default: all its models take them, and other providers ignore them.
   'ai-sdk': {
-    providers: ['anthropic', ...PROVIDERS],
+    // A bare spread would keep every writer in a bundle that makes no request.
+    providers: /* @__PURE__ */ ((): Format['providers'] => ['anthropic', ...PROVIDERS])(),
     write: writeAiSdk,
     writeCall: writeAiSdkCall,
     richTools: true,
