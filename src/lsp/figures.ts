@@ -3,6 +3,7 @@ import type { InlayHint } from 'vscode-languageserver'
 import { partOrder, type Rendered } from '../evaluate/rendered.js'
 import { piecesOf } from '../evaluate/segment.js'
 import { definitionsOf, isSection } from '../program/program.js'
+import { GLOBAL } from '../program/scope.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
 import { cacheRules } from '../providers/rules.js'
@@ -70,7 +71,7 @@ export async function lenses(
     const { rendered, isWhole } = await render(target, scope)
     const part = rendered.parts[kind === 'tool' ? 'tools' : kind === 'context' ? kind : 'system']
     const segment = part.find(each => (kind === 'tool' ? each.name === name : each.definition === definition))
-    let title = isWhole ? 'not sent under these values' : 'not counted, for an error'
+    let title = isWhole ? 'not sent under these values' : 'not counted while there is an error'
     if (segment) {
       const tokens = (await counterFor(target)).countEach(piecesOf(part))[2 * part.indexOf(segment) + 1]!
       const isExact = cacheRules(rendered.options).tokenizerExact && isWhole && rendered.standIns.length === 0
@@ -99,12 +100,19 @@ export async function hints(target: Target, file: string, compare: Compare): Pro
     const tooltip = maskCredentials(
       `${scope}: ${share} with HEAD; ${describeReuse(each, report.rules)}. ${describeSource(each, report, visible)}`,
     )
-    const first = byOffset.get(change.at.offset)
+    // At the line's end, it does not push aside what is being typed.
+    const { source, offset } = change.at
+    const end = (source.text + '\n').indexOf('\n', offset)
+    const first = byOffset.get(end)
     if (first) first.tooltip += `\n${tooltip}`
     else {
-      const label = `cache breaks at ${breakPoint(each, report)}${scopes.size > 1 || !scopes.has(scope) ? ` in ${scope}` : ''}`
-      const position = toRange(change.at).start
-      byOffset.set(change.at.offset, { position, label, tooltip, paddingLeft: true, paddingRight: true })
+      const label = `cache breaks at ${breakPoint(each, report)}${scope === GLOBAL ? '' : ` in ${scope}`}`
+      byOffset.set(end, {
+        position: toRange({ source, offset: end }).start,
+        label,
+        tooltip,
+        paddingLeft: true,
+      })
     }
   }
   return [...byOffset.values()]

@@ -43,8 +43,6 @@ export function layersAt(path: string, reader: Reader): string[] {
 interface Events {
   /** `versions` has those of the open documents that the load saw, by file. */
   loaded(snapshot: Snapshot, versions: ReadonlyMap<string, number>): void
-  /** After each load that a keystroke in one of its documents did not cause. */
-  changedOutside(): void
   failed(error: unknown): void
 }
 
@@ -76,8 +74,6 @@ export class Project {
       .then(() =>
         this.#workspace.watch(({ changes }) => {
           if (changes.some(change => change.path === headLog)) this.#base = undefined
-          const laid = [...this.#laid.keys()].map(file => resolve(file))
-          if (changes.some(change => !laid.includes(change.path))) events.changedOutside()
         }),
       )
       .catch(events.failed)

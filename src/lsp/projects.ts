@@ -22,7 +22,7 @@ export class Projects {
     private readonly connection: Connection,
     private readonly places: Places,
     private readonly openBase: OpenBase,
-    private readonly onChange: (isOutside: boolean) => void,
+    private readonly onChange: () => void,
   ) {
     this.#publisher = new Publisher(connection, places)
   }
@@ -45,9 +45,8 @@ export class Projects {
         this.#publisher.publish(path, snapshot, versions)
         // Its layers may be others now, or its settings gone.
         setImmediate(() => this.sync())
-        this.onChange(false)
+        this.onChange()
       },
-      changedOutside: () => this.onChange(true),
       failed: error => this.connection.console.error(String((error as Error).stack ?? error)),
     })
     this.#all.set(path, project)

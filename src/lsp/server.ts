@@ -36,6 +36,8 @@ import type { OpenBase, Project, Snapshot } from './project.js'
 import { Projects } from './projects.js'
 import { checkRenamable, mentionsIn, refuse, rename, type Renaming } from './rename.js'
 
+/** In ms, how long a folder must be still before lenses and hints are renewed in every editor. */
+const REFRESH_DELAY = 300
 const COMMANDS = { preview: 'dsh-prompt.preview', scopes: 'dsh-prompt.scopes' }
 
 const CAPABILITIES: ServerCapabilities = {
@@ -75,12 +77,14 @@ export function serve(connection: Connection, openBase: OpenBase): void {
   const places = new Places(documents)
   const preview = new Preview(connection)
   let client: ClientCapabilities['workspace']
-  const projects = new Projects(connection, places, openBase, isOutside => {
-    preview.refresh()
-    // An editor asks again by itself only for the document that is being typed in.
-    if (!isOutside) return
+  // An editor asks again by itself only for the document that is being typed in.
+  const refresh = setTimeout(() => {
     if (client?.codeLens?.refreshSupport) connection.sendRequest('workspace/codeLens/refresh').catch(() => {})
     if (client?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(() => {})
+  }, REFRESH_DELAY)
+  const projects = new Projects(connection, places, openBase, () => {
+    preview.refresh()
+    refresh.refresh()
   })
 
   async function inFolder<T>(uri: string, answer: (context: Context) => T | Promise<T>): Promise<T | null> {

@@ -181,8 +181,9 @@ it('gives the figures of explain and diff, and a preview that stays current and 
   write(dir, { 'prompts/a.md': text })
   const [{ tokens }] = JSON.parse(run(dir, ['diff', '--format', 'json']).stdout).scopes
   expect(hint).toMatchObject({
-    position: { line: 0, character: 4 },
-    label: `cache breaks at token ${tokens.shared} of ${tokens.after} in global`,
+    position: { line: 0, character: 29 },
+    label: `cache breaks at token ${tokens.shared} of ${tokens.after}`,
+    tooltip: expect.stringContaining('prompts/a.md:1:5'),
   })
   const { sections } = JSON.parse(run(dir, ['explain', '--json']).stdout)
   expect(lens.command.title).toBe(
