@@ -17,6 +17,18 @@ import type { Inspection, Passage } from './rule.js'
 /** A rule reports this many findings in one passage and no more, so that hostile input costs little. */
 export const MOST_IN_PASSAGE = 20
 
+/** Keeps what `scan` finds in a passage's text while its file is unchanged, so that a keystroke rescans one file. */
+export function remembering<T>(scan: (passage: Passage) => T): (passage: Passage) => T {
+  const known = new WeakMap<object, { text: string; found: T }>()
+  return passage => {
+    const { text, body, section } = passage
+    const key = body?.template ?? section
+    if (!key) return scan(passage)
+    if (known.get(key)?.text !== text) known.set(key, { text, found: scan(passage) })
+    return known.get(key)!.found
+  }
+}
+
 function bodyPassage(body: Body, part: PartName, section?: Section | Tool): Passage {
   return {
     text: body.template.text,
@@ -73,7 +85,7 @@ export function newPassages({ rendered, view, candidates }: Inspection, seen: Se
 }
 
 /** The literal stretches of a template, with code blocks and code spans blanked out. */
-export function proseOf({ text, body }: Passage): { offset: number; text: string }[] {
+export const proseOf = remembering(({ text, body }) => {
   const prose = withoutCode(text)
   const stretches: { offset: number; text: string }[] = []
   const visit = (node: Node): void => {
@@ -83,4 +95,4 @@ export function proseOf({ text, body }: Passage): { offset: number; text: string
   }
   body?.template.nodes.forEach(visit)
   return stretches
-}
+})

@@ -4,6 +4,7 @@ import { formatSubject, walkBody, type Step } from '../program/walk.js'
 import { attempt } from '../syntax/diagnostic.js'
 import { parseTest, TOOL_LIST } from '../syntax/expression.js'
 import { readFrontmatter } from '../syntax/frontmatter.js'
+import { memo } from '../syntax/memo.js'
 import type { Source, Span } from '../syntax/source.js'
 import { parseTemplate } from '../syntax/template.js'
 import type { Node } from '../syntax/tree.js'
@@ -66,9 +67,11 @@ function noteCondition(node: YamlNode, note: Note): void {
   }
 }
 
+const entriesIn = memo((source: Source) => attempt([], () => readFrontmatter(source)?.entries()) ?? [])
+
 /** The names in a file's conditions and scopes. An entry that is not valid YAML spoils no other. */
 export function noteFrontmatter(source: Source, note: Note): void {
-  for (const entry of attempt([], () => readFrontmatter(source)?.entries()) ?? []) {
+  for (const entry of entriesIn(source)) {
     const key = entry.key.toLowerCase()
     const node = ['when', 'unless', 'requires', 'scope'].includes(key) && attempt([], entry.value)
     if (!node) continue

@@ -8,7 +8,7 @@ import { linesOf } from '../../syntax/code.js'
 import { memo } from '../../syntax/memo.js'
 import { mention } from '../../syntax/source.js'
 import { hasCondition } from '../candidates.js'
-import { MOST_IN_PASSAGE } from '../passages.js'
+import { MOST_IN_PASSAGE, remembering } from '../passages.js'
 import type { Inspection, Passage, Rule } from '../rule.js'
 
 /** A passage is long at this many characters. It starts at a line of prose with at least `LEAST_LINE`. */
@@ -57,6 +57,11 @@ function repeatsIn(passage: Passage, windows: readonly Window[]): [Copy, ...Copy
   }
   return repeats
 }
+
+const scan = remembering(passage => {
+  const windows = [...windowsOf(passage.text)]
+  return { windows, repeated: repeatsIn(passage, windows).slice(0, MOST_IN_PASSAGE) }
+})
 
 type Text = Step & { role: 'text' }
 
@@ -143,8 +148,9 @@ const checks: Rule['checks'] = ({ target, report }) => {
   return {
     async passage(passage) {
       if (passage.part !== 'system' && passage.part !== 'context') return
-      const windows = [...windowsOf(passage.text)]
-      repeats.push(...repeatsIn(passage, windows).slice(0, MOST_IN_PASSAGE))
+      const { windows, repeated } = scan(passage)
+      for (const copies of repeated)
+        repeats.push(copies.map(({ offset }) => ({ passage, offset })) as [Copy, ...Copy[]])
       for (const [window, offset] of windows) {
         const first = firsts.get(window)
         if (!first) firsts.set(window, { passage, offset })

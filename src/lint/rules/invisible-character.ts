@@ -1,5 +1,5 @@
 import { textsAt } from '../../program/uses.js'
-import { MOST_IN_PASSAGE } from '../passages.js'
+import { MOST_IN_PASSAGE, remembering } from '../passages.js'
 import type { Rule } from '../rule.js'
 
 /** A variation selector counts only after another, since a run of them can spell a message. */
@@ -45,13 +45,16 @@ function findInvisible(text: string): { index: number; length: number; what: str
   return found
 }
 
+const invisibleIn = remembering(({ text }) => findInvisible(text))
+
 const checks: Rule['checks'] = ({ report }) => {
   const inValues = new Map<unknown, string | undefined>()
   return {
-    async passage({ text, part, section, body, at }) {
+    async passage(passage) {
+      const { text, part, section, body, at } = passage
       // What users and tools said is not the prompt's author's to change.
       if (part === 'messages') return
-      for (const { index, length, what } of findInvisible(text)) {
+      for (const { index, length, what } of invisibleIn(passage)) {
         const message = `Here is ${what}. Delete it, and any others on this line.`
         RUN.lastIndex = index
         // In JSON and YAML, it may be written as an escape.

@@ -4,7 +4,7 @@ import { findCredentials, type Credential } from '../../secrets/credentials.js'
 import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { mention } from '../../syntax/source.js'
 import { toSnakeCase } from '../../syntax/suggest.js'
-import { MOST_IN_PASSAGE } from '../passages.js'
+import { MOST_IN_PASSAGE, remembering } from '../passages.js'
 import type { Rule } from '../rule.js'
 
 const PLACEHOLDER = /example|your[_-]|placeholder|redacted|changeme|x{6}|0{12}/i
@@ -19,6 +19,8 @@ function realCredentials(text: string): Credential[] {
       kind === 'url-password' || end - start > 256 || !PLACEHOLDER.test(text.slice(start, end)),
   )
 }
+
+const credentialsIn = remembering(({ text }) => realCredentials(text))
 
 function kindOf(name: string, value: string): string | undefined {
   const credential = realCredentials(value).find(({ kind }) => kind !== 'setting')
@@ -48,8 +50,9 @@ const checks: Rule['checks'] = ({ report }) => {
       return report({ at, section, message, cause: name })
     },
 
-    async passage({ text, section, at }) {
-      const found = realCredentials(text).filter(({ kind }) => !COMMON_IN_SAMPLES.includes(kind))
+    async passage(passage) {
+      const { section, at } = passage
+      const found = credentialsIn(passage).filter(({ kind }) => !COMMON_IN_SAMPLES.includes(kind))
       for (const { start, end, kind } of found.slice(0, MOST_IN_PASSAGE)) {
         const message = `This looks like a credential (${kind}). ${DANGER} Remove it, and revoke it if it is real.`
         await report({ at: at(start, end - start), section, message })
