@@ -45,6 +45,8 @@ const ICONS: Record<Mention['kind'], CompletionItemKind> = {
   scope: CompletionItemKind.Module,
 }
 const TAGS = ['#if', '#unless', '#each', '#raw', 'else', '/if', '/unless', '/each', '/raw', '>']
+/** Of the text before the cursor, to find what is being typed. */
+const MOST_READ = 2000
 const NOTHING: Offers = { typed: '', offers: [] }
 
 function words(labels: readonly string[], kind: CompletionItemKind = CompletionItemKind.Keyword): Offer[] {
@@ -142,7 +144,7 @@ function inTag(inside: string, text: string, cursor: Cursor): Offers {
 }
 
 function inFrontmatter(cursor: Cursor): Offers {
-  const { before } = cursor
+  const before = cursor.before.slice(-MOST_READ)
   const line = before.slice(before.lastIndexOf('\n') + 1)
   const entries = [...before.matchAll(/^([\w-]+):/gm)]
   if (/^\w*$/.test(line)) {
@@ -161,7 +163,7 @@ function inFrontmatter(cursor: Cursor): Offers {
   if (key !== 'when' && key !== 'unless') return { typed, offers: words(choices, ICONS.value) }
   const value = before.slice(entry!.index + entry![0].length)
   if (!/^\s*\{|^ *\n/.test(value)) return inExpression(value.replace(/^\s*["']?/, ''), '', cursor)
-  const variable = /(\w+):(?: +\[[^\]]*| +[^\s,]*|(?:\s+- [^\n]*)+)$/.exec(value)?.[1]
+  const variable = /(\w+):(?: +\[[^\]]*| +[^\s,]*|(?:\n *- [^\n]*)+)$/.exec(value)?.[1]
   return { typed, offers: variable ? valuesOf(variable, cursor) : defined(cursor, 'variable') }
 }
 
@@ -169,7 +171,7 @@ export function completeMarkdown(cursor: Cursor): Offers {
   const { before } = cursor
   const open = before.lastIndexOf('{{')
   const inside = before.slice(open + 2)
-  if (open >= 0 && inside.length < 500 && !/[}\n]/.test(inside))
+  if (open >= 0 && inside.length < MOST_READ && !/[}\n]/.test(inside))
     return inTag(inside, before.slice(0, open), cursor)
   return endsInFrontmatter(before) ? inFrontmatter(cursor) : NOTHING
 }
@@ -177,7 +179,7 @@ export function completeMarkdown(cursor: Cursor): Offers {
 /** The folder's own names. The keys of the settings come from their schema. */
 export function completeJson(cursor: Cursor): Offers {
   const { file, before } = cursor
-  const typed = /(?<=[[{,]\s{0,200}")[^"\n]*$/.exec(before.slice(-500))?.[0]
+  const typed = /(?<=[[{,]\s{0,200}")[^"\n]*$/.exec(before.slice(-MOST_READ))?.[0]
   if (typed === undefined) return NOTHING
   const { path, isAtPropertyKey: isKey } = getLocation(before, before.length)
   const [kind] = (isKey ? meaningIn(file, [...path.slice(0, -1), 'name']) : meaningIn(file, path, '')) ?? []

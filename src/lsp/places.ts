@@ -26,6 +26,14 @@ export function touches(a: Range, b: Range): boolean {
   return !isBefore(a.end, b.start) && !isBefore(b.end, a.start)
 }
 
+function localPath(uri: string): string | undefined {
+  try {
+    return resolve(fileURLToPath(uri))
+  } catch {
+    return undefined
+  }
+}
+
 /** The workspace's folders and the open documents. A folder that was opened through a link goes by its real path. */
 export class Places {
   #roots: { given: string; real: string }[] = []
@@ -38,9 +46,8 @@ export class Places {
 
   setRoots(uris: readonly string[]): void {
     this.#roots = uris
-      .filter(uri => uri.startsWith('file:'))
-      .flatMap(uri => {
-        const given = resolve(fileURLToPath(uri))
+      .flatMap(uri => localPath(uri) ?? [])
+      .flatMap(given => {
         const found = attempt([], () => disk.resolve(given))
         return found?.kind === 'directory' ? { given, real: found.path } : []
       })
@@ -53,7 +60,8 @@ export class Places {
 
   /** Undefined for what is no file, such as an untitled buffer. */
   pathOf(uri: string): string | undefined {
-    return uri.startsWith('file:') ? this.#move(fileURLToPath(uri), 'given', 'real') : undefined
+    const path = localPath(uri)
+    return path && this.#move(path, 'given', 'real')
   }
 
   /** The open documents, by file. */
