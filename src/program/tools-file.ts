@@ -24,17 +24,22 @@ export interface PlacedTool extends ReadTool {
   path: JsonPath
 }
 
+/** The path of the object that holds the fields of the entry at `path`. */
+function fieldsAt(json: JsonFile, path: JsonPath): JsonPath {
+  const wrapper = TOOL_WRAPPERS.find(key => json.node([...path, key]) !== json.node(path))
+  return wrapper ? [...path, wrapper] : path
+}
+
 /** The place in the file of an offset in the tool's line of compact JSON, whatever the entry's spelling. */
 export function traceTool(
   json: JsonFile,
   { tool, extra, path, parametersPath }: PlacedTool,
   offset: number,
 ): { at: Span; path: JsonPath } {
-  const wrapper = TOOL_WRAPPERS.find(key => json.node([...path, key]) !== json.node(path))
   return json.trace(toolLine(tool, extra), offset, inner =>
     inner[0] === 'parameters' && parametersPath
       ? [...parametersPath, ...inner.slice(1)]
-      : [...path, ...(wrapper ? [wrapper] : []), ...inner],
+      : [...fieldsAt(json, path), ...inner],
   )
 }
 
@@ -143,7 +148,7 @@ export function readToolsFile(json: JsonFile, problems: Diagnostic[]): ToolsFile
         problems.push(warning('tool-field-left-out', message, json.keySpan([...path, key])))
       }
       const parametersPath = read.parametersPath && [...path, ...read.parametersPath]
-      const origin = { at: json.span([...path, 'name']), path, parametersPath }
+      const origin = { at: json.span([...fieldsAt(json, path), 'name']), path, parametersPath }
       tools.push({ tool: read.tool, origin })
     }),
   )

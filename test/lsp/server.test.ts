@@ -118,7 +118,7 @@ it('renames in every place and layer, and changes nothing else', async () => {
     'base/dsh-prompt.json': `{ // env\n"variables": {"${env}": {}}, "toolOrder": ["${read}", "<unlisted-tools>"],
       "scopes": {"qa": {"vars": {"${env}": "env"}, "hideTools": ["${read}"]}}}`,
     'base/vars.json': { [env.toUpperCase()]: 'prod', list: [{ env: 1 }] },
-    'base/all.tools.json': [{ name: read, description: 'read {{env}}', parameters: { type: 'object' } }],
+    'base/all.tools.json': [{ type: 'function', function: { name: read, description: 'read {{env}}' } }],
     'base/a.md': `---\r\nwhen: "${env} != \\"env\\" and tool:${read} and not ${env}"\r\nrequires: ask, ${read}\r\n---\r\n😀 env {{${env}}}`,
     'base/b.md': `---\nunless:\n  ${env}: [env]\nrequires:\n  - '${read}'\n---\n{{#raw}}{{env}}{{/raw}}{{> ./${partial}.md}}`,
     'base/c.md': `---\nwhen: {${env}: prod}\n---\n{{#each list as |env|}}{{env.env}}{{/each}}{{! env }}`,
