@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { renderPrompt } from '@deepseek-ai/dsh-system-prompt'
 import glob from 'fast-glob'
-import matter from 'gray-matter'
+// As npm installs it: the product's copy is given another js-yaml.
+import matter from 'stock-gray-matter'
 import { harnessRegistry } from './registry.js'
 
 /** A prompt folder's text, with no checks beyond those of the libraries. `read` may be async. */
