@@ -54,6 +54,7 @@ export default tseslint.config(
     files: ['src/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  { files: ['bin/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  // `require` is the one way to load on demand that is synchronous, and that bundlers follow.
+  { files: ['bin/**', 'src/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   oneWayImports,
 )

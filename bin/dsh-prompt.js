@@ -4,17 +4,31 @@ const { existsSync, readFileSync } = require('node:fs')
 const { join } = require('node:path')
 const { Script } = require('node:vm')
 
-const filename = join(__dirname, '../dist/cli.cjs')
-const source = readFileSync(filename)
+/** The bundles that have been loaded, by their path in `dist`. */
+const bundles = (exports.bundles = new Map())
+
+/** Runs a bundle, which is one function. */
+function load(path, variant = '') {
+  const filename = join(__dirname, '../dist', path)
+  const source = readFileSync(filename)
+  const cacheFile = `${filename}${variant}.cache`
+  const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : Buffer.alloc(0)
+
+  // V8 refuses bytecode from another version or other flags, but of the source it checks only the length.
+  // So the cache opens with the source that it was made from.
+  const isCurrent = source.equals(cache.subarray(0, source.length))
+  const cachedData = isCurrent ? cache.subarray(source.length) : undefined
+  const script = new Script(source.toString(), { filename, cachedData })
+
+  const bundle = { cacheFile, filename, script, exports: {} }
+  bundles.set(path, bundle)
+  script.runInThisContext()(requireInBundle, filename, bundle, bundle.exports)
+  return bundle
+}
+
+function requireInBundle(id) {
+  return id.startsWith('./') ? (bundles.get(id) ?? load(id)).exports : require(id)
+}
+
 // All of a cache is decoded before anything runs, so `build` has one without the other commands' code.
-const cacheFile = `${filename}${process.argv[2] === 'build' ? '.build' : ''}.cache`
-const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : Buffer.alloc(0)
-
-// V8 refuses bytecode from another version or other flags, but of the source it checks only the length.
-// So the cache opens with the source that it was made from.
-const isCurrent = source.equals(cache.subarray(0, source.length))
-const cachedData = isCurrent ? cache.subarray(source.length) : undefined
-const script = new Script(source.toString(), { filename, cachedData })
-
-module.exports = { cacheFile, source, script }
-script.runInThisContext()(require, filename)
+load('./cli.cjs', process.argv[2] === 'build' ? '.build' : '')

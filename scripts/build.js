@@ -59,46 +59,60 @@ const library = await build({
   banner: { js: 'const require = id => process.getBuiltinModule(id);' },
 })
 
-// Every run reads the bundle twice over, so its size counts.
 const commonJs = {
   ...common,
   format: 'cjs',
   minify: true,
   lineLimit: 200,
   legalComments: 'none',
+  supported: { 'dynamic-import': false },
+}
+const jinja = await build({
+  ...commonJs,
+  entryPoints: ['src/cli/jinja-process.ts'],
+  outfile: 'dist/chunks/jinja.cjs',
+})
+
+// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
+const launched = {
+  ...commonJs,
+  banner: { js: '(function (require, __filename, module, exports) {' },
+  footer: { js: '})' },
 }
 
-// Every run reads all of the CLI's bundle, so large packages that few runs need get files of their own.
+// Every run reads all of the CLI's bundle, so code that is large or that few runs need gets a file of its own.
 const APART = {
+  '#validate-settings': 'validate-settings',
   '@huggingface/tokenizers': 'hugging-face',
   '@secretlint/secretlint-rule-preset-recommend': 'secretlint',
   'markdown-it': 'markdown-it',
   'csv-parse/sync': 'csv-parse',
+  'js-yaml': 'js-yaml',
   chokidar: 'chokidar',
 }
 const apart = await build({
-  ...commonJs,
-  entryPoints: [
-    ...Object.entries(APART).map(([name, out]) => ({ in: name, out })),
-    { in: 'src/cli/jinja-process.ts', out: 'jinja' },
-  ],
+  ...launched,
+  entryPoints: Object.entries(APART).map(([name, out]) => ({ in: name, out })),
   outdir: 'dist/chunks',
   outExtension: { '.js': '.cjs' },
   // A default import of a CommonJS file is its whole `exports`.
-  footer: { js: 'if (module.exports.default) module.exports = module.exports.default' },
+  footer: {
+    js: 'if (module.exports.default) module.exports = Object.assign(module.exports.default, module.exports) })',
+  },
 })
 const keptApart = {
   name: 'packages in files of their own',
   setup: bundler =>
-    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(APART).join('|')})$`) }, ({ path }) => ({
-      path: `../dist/chunks/${APART[path]}.cjs`,
-      external: true,
-    })),
+    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(APART).join('|')})$`) }, ({ path, importer }) =>
+      // A package may depend on another version.
+      relative('.', importer).startsWith('src')
+        ? { path: `./chunks/${APART[path]}.cjs`, external: true }
+        : undefined,
+    ),
 }
 
 const command = {
-  ...commonJs,
-  supported: { 'dynamic-import': false },
+  ...launched,
   define: { ...common.define, 'import.meta.url': '__filename' },
   plugins: [keptApart, vocabulariesFromDisk],
 }
@@ -107,19 +121,13 @@ const server = await build({ ...command, entryPoints: ['src/cli/commands/lsp.ts'
 const serverApart = {
   name: 'the language server in a file of its own',
   setup: bundler =>
-    bundler.onResolve({ filter: /\/commands\/lsp\.js$/ }, () => ({
-      path: '../dist/lsp.cjs',
-      external: true,
-    })),
+    bundler.onResolve({ filter: /\/commands\/lsp\.js$/ }, () => ({ path: './lsp.cjs', external: true })),
 }
 
-// One function, which bin/dsh-prompt.js compiles and calls. A module behind `import()` still runs only on demand.
 const cli = await build({
   ...command,
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/cli.cjs',
-  banner: { js: '(function (require, __filename) {' },
-  footer: { js: '})' },
   plugins: [...command.plugins, serverApart],
 })
 await writeTokenData()
@@ -128,6 +136,7 @@ writeNotices({
   outputs: {
     ...validator.metafile.outputs,
     ...library.metafile.outputs,
+    ...jinja.metafile.outputs,
     ...apart.metafile.outputs,
     ...cli.metafile.outputs,
     ...server.metafile.outputs,

@@ -1,6 +1,6 @@
 // Saves V8's bytecode for the CLI, which bin/dsh-prompt.js starts from. Without it the CLI is only slower.
 import { spawnSync } from 'node:child_process'
-import { renameSync, rmSync, writeFileSync } from 'node:fs'
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 
@@ -12,6 +12,8 @@ const RUNS = [
   ['lint', 'prompts'],
   ['diff', 'prompts', '--before-scope', 'reviewer'],
   ['explain', 'prompts'],
+  // These have findings to print, and text for secretlint to look at.
+  ['lint', 'prompts', '--vars', 'package.json', '--var', 'cwd=mysql://host'],
 ]
 
 export function writeCodeCache() {
@@ -24,10 +26,12 @@ export function writeCodeCache() {
 
 // One of those runs: it starts from the cache so far, and adds what it compiled.
 if (process.argv[1] === SELF) {
-  const { cacheFile, source, script } = createRequire(SELF)('../bin/dsh-prompt.js')
+  const { bundles } = createRequire(SELF)('../bin/dsh-prompt.js')
   process.on('exit', () => {
-    const temporary = `${cacheFile}.${process.pid}`
-    writeFileSync(temporary, Buffer.concat([source, script.createCachedData()]))
-    renameSync(temporary, cacheFile)
+    for (const { cacheFile, filename, script } of bundles.values()) {
+      const temporary = `${cacheFile}.${process.pid}`
+      writeFileSync(temporary, Buffer.concat([readFileSync(filename), script.createCachedData()]))
+      renameSync(temporary, cacheFile)
+    }
   })
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { blockText, sameBlock } from '../providers/call.js'
 import type { Weight } from '../providers/framing.js'
 import type { CallBlock } from '../providers/types.js'
@@ -26,7 +25,12 @@ export interface Entry<Tag> {
 const MOST_COMPARED = 4
 
 function digest(block: CallBlock): string {
-  return createHash('sha1').update(`${block.role}\0`).update(blockText(block)).digest('base64')
+  return process
+    .getBuiltinModule('node:crypto')
+    .createHash('sha1')
+    .update(`${block.role}\0`)
+    .update(blockText(block))
+    .digest('base64')
 }
 
 /** A prefix that some call began with. Calls that share one share its nodes, so each block is held once. */

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import type { Node } from 'jsonc-parser'
 import type { BlockEnd, Rendered } from '../evaluate/rendered.js'
 import type { PartName, Segment } from '../evaluate/segment.js'
@@ -15,7 +14,7 @@ const BASE64 = /"(?:data:[^",]{0,100},)?[A-Za-z0-9+/=]{1024}[A-Za-z0-9+/=]*"/g
 
 /** A digest still shows a change, and does not count as a hundred thousand tokens. */
 function digest(data: string): string {
-  return `"<base64 ${createHash('sha256').update(data).digest('hex').slice(0, 16)}>"`
+  return `"<base64 ${process.getBuiltinModule('node:crypto').createHash('sha256').update(data).digest('hex').slice(0, 16)}>"`
 }
 
 function messageSegments(json: JsonFile, messages: CapturedRequest['messages']): Segment[] {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { toBlocks } from '../evaluate/blocks.js'
 import { SEPARATOR } from '../evaluate/render.js'
 import type { Rendered } from '../evaluate/rendered.js'
@@ -42,7 +41,7 @@ export interface SavedBuild {
 }
 
 function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex')
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex')
 }
 
 export function toSavedBuild({ scope, parts, tools }: Rendered): SavedBuild {

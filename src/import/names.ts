@@ -12,7 +12,7 @@ function slugOf({ title, text }: Part): string {
     // A name outlives the text that it came from, so it takes nothing from a credential.
     maskCredentials((title ?? text).slice(0, 1000))
       .slice(0, 400)
-      .replace(/\]\([^)]*\)|['’\p{Default_Ignorable_Code_Point}]/gu, '')
+      .replace(/\]\([^)]*\)|['\u2019\p{Default_Ignorable_Code_Point}]/gu, '')
       .normalize('NFKC')
       .toLowerCase()
       .normalize()

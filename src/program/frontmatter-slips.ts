@@ -8,7 +8,7 @@ import { SECTION_KEYS } from './section.js'
 const OUR_KEY = new RegExp(`^ *(?:${SECTION_KEYS.join('|')}) *:`, 'im')
 // The alternatives overlap, so they stand in a lookahead, which is never backtracked into.
 const KEY_LINES = String.raw`(?:(?= *[\w-]+ *[:=]|[ \t]+\S|- |#).*\n|[ \t]*\n){1,40}`
-const FENCE_LIKE = String.raw`[ \t\u00a0\u200b\ufeff]*(?:-{2,}|[–—]+-*|\+{3})[ \t\u200b]*`
+const FENCE_LIKE = String.raw`[ \t\u00a0\u200b\ufeff]*(?:-{2,}|[\u2013\u2014]+-*|\+{3})[ \t\u200b]*`
 const HEADING_OR_COMMENT = String.raw`(?:#{1,6} .*|<!--(?:(?!-->)[^])*--> *)`
 /** Keys that were meant as frontmatter, but stand below a heading or a comment, or lack a proper opening fence. */
 const BELOW_HEADING = new RegExp(`^(${HEADING_OR_COMMENT}\\n\\s*)--- *\\n(${KEY_LINES})--- *(?:\\n|$)`)
@@ -51,7 +51,7 @@ export function refuseProse(
 ): void {
   const heading = HEADING.exec(yaml)
   const labels = entries.filter(({ key }) => !/^[a-z$_][\w.-]*$/.test(key))
-  const isSentence = ({ typed }: YamlEntry): boolean => /[\p{L})][.!?。！]$/u.test(typed.trimEnd())
+  const isSentence = ({ typed }: YamlEntry): boolean => /[\p{L})][.!?\u3002\uff01]$/u.test(typed.trimEnd())
   const isProse =
     (heading?.[1] ? entries : labels).some(isSentence) ||
     (labels.length === entries.length &&

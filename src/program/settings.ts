@@ -1,5 +1,4 @@
 import type { ErrorObject } from 'ajv'
-import { validate } from '#validate-settings'
 import { globProblem } from '../host/ignore-globs.js'
 import { attempt, error, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import type { JsonFile } from '../syntax/json-file.js'
@@ -51,6 +50,7 @@ function below(pointer: string, key: string): string {
 
 /** The parts of the file that fit the schema. Each part that does not is reported once. */
 function accept(json: JsonFile, problems: Diagnostic[]): Settings {
+  const { validate } = require('#validate-settings') as typeof import('#validate-settings')
   if (validate(json.value)) return json.value as Settings
   const refused = new Set<string>()
   for (const fault of validate.errors!) {

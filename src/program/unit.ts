@@ -5,8 +5,8 @@ import { keySpan } from './body.js'
 import type { Definition } from './program.js'
 import type { ScopeClaim } from './scope-checks.js'
 import { GLOBAL, scopesBelow } from './scope.js'
-import { readSectionFile } from './section-file.js'
-import { toSections } from './section.js'
+import { readSectionFile, type SectionFile } from './section-file.js'
+import { toSections, type Kind } from './section.js'
 import { readMarkdownTool } from './tool-markdown.js'
 import { toTool } from './tool.js'
 import { readToolsFile } from './tools-file.js'
@@ -39,7 +39,7 @@ export function readUnit(
     definitions:
       file.kind === 'tool'
         ? (attempt(problems, () => readMarkdownTool(file, problems)) ?? [])
-        : toSections({ ...file, kind: file.kind }, GLOBAL),
+        : toSections(file as SectionFile & { kind?: Kind }, GLOBAL),
     claim: { scopes: file.scope, at: keySpan(file, 'scope'), path },
     whole: !hasErrors(problems),
   }

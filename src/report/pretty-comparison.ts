@@ -114,8 +114,8 @@ function verdictLines(
 
 function shareLine({ tokens: { shared, before } }: ScopeComparison, { colors, width }: Style): string {
   const drawn = bar(before ? shared / before : 1, Math.max(12, Math.min(30, width - 18)))
-    .replace(/^[^░]*/, colors.green)
-    .replace(/░+/, colors.dim)
+    .replace(/^[^\u2591]*/, colors.green)
+    .replace(/\u2591+/, colors.dim)
   return `  ${drawn}  ${formatPercent(shared, before)} shared`
 }
 

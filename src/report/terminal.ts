@@ -1,5 +1,8 @@
-import stringWidth from 'fast-string-width'
-import { wrapAnsi } from 'fast-wrap-ansi'
+// Both libraries are slow to start, and many reports need neither.
+const stringWidth = (text: string): number =>
+  (require('fast-string-width') as typeof import('fast-string-width')).default(text)
+const wrapAnsi = (text: string, width: number): string =>
+  (require('fast-wrap-ansi') as typeof import('fast-wrap-ansi')).wrapAnsi(text, width)
 
 export type Colors = Record<
   'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta' | 'inverse',
@@ -35,8 +38,8 @@ export function finish(lines: readonly string[]): string {
   return lines.map(line => `${inert(line).trimEnd()}\n`).join('')
 }
 
-/** Anything but ASCII and the reports' own symbols. Only these need the library, whose patterns are slow to compile. */
-const WIDE_OR_ODD = /[^ -~·×–…→─█-▏░]/
+/** Anything but ASCII and the reports' own symbols (·×–…→─ and the bars). Only these need the library, whose patterns are slow to compile. */
+const WIDE_OR_ODD = /[^ -~\xb7\xd7\u2013\u2026\u2192\u2500\u2588-\u258f\u2591]/
 
 /** Columns on screen, colours aside. */
 export function widthOf(text: string): number {
@@ -64,7 +67,10 @@ export function pad(text: string, width: number, side: 'left' | 'right' = 'right
 
 /** Breaks a sentence between words. A word that is too long for a line stays whole, so that a path can be copied. */
 export function wrap(text: string, width: number, indent: string = ''): string[] {
-  const lines = widthOf(indent + text) <= width ? [text] : wrapAnsi(text, width - widthOf(indent)).split('\n')
+  const lines =
+    width === Infinity || widthOf(indent + text) <= width
+      ? [text]
+      : wrapAnsi(text, width - widthOf(indent)).split('\n')
   return lines.map(line => indent + line)
 }
 

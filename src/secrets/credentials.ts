@@ -1,20 +1,7 @@
-// The rule set is large, so code that every run loads imports this only on demand.
-import { rules } from '@secretlint/secretlint-rule-preset-recommend'
+import { bySecretlint, SIGNS, type Credential } from './secretlint.js'
 import { settingValues } from './settings.js'
 
-export interface Credential {
-  start: number
-  end: number
-  /** Whose it seems to be, such as `github`. */
-  kind: string
-}
-
-/** One lets the text switch the check off, and the other reads files that the text names. */
-const UNWANTED = /filter-comments|rule-gcp/
-
-/** Some of secretlint's patterns backtrack, so they see a window at a time. Its longest match fits the overlap. */
-const WINDOW = 64 * 1024
-const OVERLAP = 11 * 1024
+export type { Credential }
 
 /** A key starts after a character that cannot be part of it, or after an escape such as JSON's `\n`. */
 const key = (pattern: RegExp): RegExp =>
@@ -49,46 +36,10 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ],
 ]
 const REST_OF_KEY = /[\w+/=-]*/y
-const SAME_KINDS: Record<string, string> = {
-  basicauth: 'url-password',
-  'database-connection-string': 'url-password',
-}
-
-type Scanner = { file?(source: { content: string; filePath: string; ext: string }): unknown }
-let reported: Credential[] = []
-
-// The rules are run directly: secretlint's own runner keeps a profile of every call, and compares all findings in pairs.
-const scanners = rules
-  .filter(rule => !UNWANTED.test(rule.meta.id))
-  .map(rule => {
-    const name = rule.meta.id.replace(/.*secretlint-rule-/, '')
-    const kind = SAME_KINDS[name] ?? name
-    const context = {
-      createTranslator: () => () => undefined,
-      report: ({ range: [start, end] }: { range: [number, number] }) => reported.push({ start, end, kind }),
-    }
-    return rule.create(context as never, {}) as Scanner
-  })
-
-function bySecretlint(text: string): Credential[] {
-  const found: Credential[] = []
-  for (let base = 0; base < text.length; base += WINDOW) {
-    const source = { content: text.slice(base, base + WINDOW + OVERLAP), filePath: 'value.txt', ext: '.txt' }
-    reported = []
-    for (const scanner of scanners) scanner.file?.(source)
-    for (const { start, end, kind } of reported) {
-      // Its range for an AWS secret key starts at the name but has only the key's length.
-      const named =
-        kind === 'aws' ? /^.{0,80}?[\w+/=]{40}/s.exec(source.content.slice(start, start + 120)) : null
-      found.push({ start: base + start, end: base + (named ? start + named[0].length : end), kind })
-    }
-  }
-  return found
-}
 
 /** The stretches of a text that look like credentials, in order and without overlap, each covering its whole secret. */
 export function findCredentials(text: string): Credential[] {
-  const found = bySecretlint(text)
+  const found: Credential[] = SIGNS.test(text) ? bySecretlint(text) : []
   for (const [kind, pattern] of PATTERNS) {
     for (const { index, indices, 0: match } of text.matchAll(pattern)) {
       found.push({ start: indices?.[1]?.[0] ?? index, end: index + match.length, kind })

@@ -1,4 +1,3 @@
-import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml'
 import { fail } from './diagnostic.js'
 import { LIMITS } from './limits.js'
 import type { Span } from './source.js'
@@ -28,6 +27,9 @@ const WORDS = /^ (-?\w[\w ,./()'-]*)(?<! )\n*$/
 export const YAML_ADVICE =
   'Write one "key: value" a line, and put a value that holds ": " or starts with a symbol in quotes.'
 
+/** Loaded by the first value that needs it. */
+const jsYaml = (): typeof import('js-yaml') => require('js-yaml')
+
 function reject(at: Span, message: string): never {
   return fail('invalid-frontmatter', message, at)
 }
@@ -37,6 +39,7 @@ function refuseDepth(at: Span): never {
 }
 
 function toTree(yaml: string, start: Span): YamlNode | undefined {
+  const { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE } = jsYaml()
   const span = (offset: number, length?: number): Span => ({
     ...start,
     offset: start.offset + offset,
@@ -87,7 +90,7 @@ function parseMap(yaml: string, start: Span): YamlEntry[] {
   try {
     root = toTree(yaml, start)
   } catch (thrown) {
-    if (!(thrown instanceof YAMLException)) throw thrown
+    if (!(thrown instanceof jsYaml().YAMLException)) throw thrown
     const at = { ...start, offset: start.offset + Math.min(thrown.mark?.position ?? 0, yaml.length) }
     if (thrown.reason.includes('maxDepth')) refuseDepth(at)
     reject(at, `This is not valid YAML: ${thrown.reason}. ${YAML_ADVICE}`)

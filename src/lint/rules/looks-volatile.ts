@@ -12,7 +12,7 @@ const CLOCK =
 const UUID = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/i
 const UNIX_TIME = /^1[5-9]\d{8}(?:\d{3})?$/
 const DATE = /^\d{4}-\d\d-\d\d$/
-const TODAY = /\b(?:today(?:['’]s date)?|current (?:date|time|date and time))(?: is|:) [\w ,]{0,20}?\d/i
+const TODAY = /\b(?:today(?:['\u2019]s date)?|current (?:date|time|date and time))(?: is|:) [\w ,]{0,20}?\d/i
 
 function resemblance({ name, value, own }: Variable): string | undefined {
   if (CLOCK_NAME.test(name)) return 'is named like a clock'
