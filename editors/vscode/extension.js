@@ -49,13 +49,9 @@ export async function activate({ subscriptions }) {
           preview: false,
         })
     })
-    await client
-      .start()
-      .catch(() =>
-        window.showErrorMessage(
-          'Cannot run dsh-prompt. Install it in the project, or set "dsh-prompt.path".',
-        ),
-      )
+    await client.start().catch(() => {
+      window.showErrorMessage('Cannot run dsh-prompt. Install it in the project, or set "dsh-prompt.path".')
+    })
   }
 
   subscriptions.push(

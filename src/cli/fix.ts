@@ -16,6 +16,8 @@ import { print } from './io.js'
 
 /** One fix can bring another fault to light, as when a file loads once its key is spelt right. */
 const MOST_PASSES = 10
+/** The text that these find may be meant as it stands, which only its author can tell. */
+const ADVISORY = ['comment-sent', 'unfilled-placeholder']
 
 /** The fixes for one target. They are tried in memory, and nothing is written until all are. */
 class Fixer {
@@ -54,7 +56,9 @@ class Fixer {
 
   /** A fix that leaves an error where it stands was a wrong guess, and is not kept. Says whether any was. */
   async pass(): Promise<boolean> {
-    const fixable = (await this.check()).filter(({ fix }) => fix !== undefined)
+    const fixable = (await this.check()).filter(
+      ({ code, fix }) => fix !== undefined && !ADVISORY.includes(code),
+    )
     const files = groupBy(fixable, each => this.#realOf(each)).map(fixes => {
       const real = this.#realOf(fixes[0]!)
       const saved = Buffer.from(this.#buffers.read(real)).toString()

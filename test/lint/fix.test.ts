@@ -22,13 +22,14 @@ it('mends faults, changes no other byte, and says what it did', () => {
       'prompts/dsh-prompt.json': ['{ // mine\r\n"maxTokns": 999 }', '{ // mine\r\n"maxTokens": 999 }'],
       'prompts/vars.json': ['{"product": "Acme"}'],
       'prompts/a.md': [
-        '\ufeff---\r\nordr: 1\r\n---\n😀 {{prodcut}} {{ product }}  \r\n<!-- TODO\r\nsoon -->\r\n\r\n',
-        '\ufeff---\r\norder: 1\r\n---\n😀 {{product}} {{product}}  \r\n{{!-- TODO\r\nsoon --}}\r\n\r\n',
+        '\ufeff---\r\nordr: 1\r\n---\n😀 {{prodcut}} {{ product }}  \r\n{{>\r\n_prat}}\r\n\r\n',
+        '\ufeff---\r\norder: 1\r\n---\n😀 {{product}} {{product}}  \r\n{{>\r\n_part}}\r\n\r\n',
       ],
       'prompts/b.md': [
         '\ufeffa\u200b\u200bb\u2060 {{product} or {{product.',
         '\ufeffab {{product}} or {{product}}.',
       ],
+      'prompts/_part.md': ['Part.'],
       'prompts/run.md': [tool('produt'), tool('product')],
       'shared.md': ['{{#if product}}x{{/each}}', '{{#if product}}x{{/if}}'],
     },
@@ -40,7 +41,7 @@ it('mends faults, changes no other byte, and says what it did', () => {
 })
 
 it('leaves a fault that has more than one cure', () => {
-  const { status, stderr } = fix({
+  const { dir, status, stderr } = fix({
     'prompts/dsh-prompt.json': ['{"scopes": {"qa": {"vars": {"colour": "red"}}}}'],
     'prompts/vars.json': ['{"cat": "1", "car": "2", "color": "3", "list": []}'],
     'prompts/tie.md': ['{{caw}}'],
@@ -49,8 +50,10 @@ it('leaves a fault that has more than one cure', () => {
     'prompts/blocks.md': ['{{#each list}}{{#if cat}}x{{/each}}'],
     'prompts/field.md': ['{{cat.name'],
     'prompts/keys.md': ['---\nscore: 3\norder: 1\nordr: 2\n---\nText.'],
+    'prompts/meant.md': ['<!-- TODO: a note -->\nRun echo ${cat} now.'],
     'prompts/bidi.md': ['a\u202eb'],
     'prompts/all.tools.json': ['[{"name": "x", "description": "a\\u200bb"}]'],
   })
   expect([status, stderr]).toEqual([1, ''])
+  expect(run(dir, ['lint', '--fix', '--instructions']).status).toBe(2)
 })
