@@ -22,24 +22,20 @@ function writeLog(path, habits) {
 }
 
 export async function replay({ root, wideRounds }) {
-  const row = table(`A log of ${megabytes(BYTES)}`, 'log', 'replay', 'read and parse', 'ratio', 'peak')
+  const row = table(`A log of ${megabytes(BYTES)}`, 'log', 'replay', 'by `readline`', 'by chunks', 'peak')
   const path = join(root, 'calls.jsonl')
   for (const [name, habits] of Object.entries(LOGS)) {
     writeLog(path, habits)
     const contenders = [
       command(root, [BIN, 'replay', path, '--json']),
-      command(root, [benchFile('alternatives/replay.js'), path]),
+      ...['replay-lines', 'replay'].map(name => command(root, [benchFile(`alternatives/${name}.js`), path])),
     ]
-    const [ours, plain] = await race(contenders, wideRounds)
+    const [ours, ...plain] = await race(contenders, wideRounds)
     rmSync(path)
-    if (JSON.parse(ours.output).calls !== Number(plain.output)) throw new Error('The counts of calls differ.')
-    const ratio = ours.time / plain.time
-    row(
-      name,
-      duration(ours.time),
-      duration(plain.time),
-      verdict(times(ratio), ratio <= 3),
-      verdict(megabytes(ours.peak), ours.peak < 500e6),
-    )
+    if (plain.some(({ output }) => Number(output) !== JSON.parse(ours.output).calls))
+      throw new Error('The counts of calls differ.')
+    const against = ({ time }) =>
+      verdict(`${duration(time)}, ${times(ours.time / time)}`, ours.time <= 3 * time)
+    row(name, duration(ours.time), ...plain.map(against), verdict(megabytes(ours.peak), ours.peak < 500e6))
   }
 }

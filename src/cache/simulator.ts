@@ -59,13 +59,16 @@ export interface Outcome<Tag = unknown> {
 
 /** What a node costs beside its text, in characters. */
 const NODE_SIZE = 500
+/** And what a call does, with its tag. It is charged to the call's last node. */
+const VISIT_SIZE = 1500
 /** How many sets of settings a prefix is remembered under. */
 const MOST_ENTRIES = 4
 
 function sizeOf(value: unknown): number {
   if (typeof value !== 'object' || !value) return typeof value === 'string' ? value.length : 8
   let size = 32
-  for (const item of Object.values(value)) size += sizeOf(item) + 16
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item) + 16
+  else for (const key in value) size += sizeOf(value[key as keyof object]) + 16
   return size
 }
 
@@ -109,7 +112,8 @@ export class Simulator<Tag = undefined> {
   }
 
   send(call: Call, rules: CacheRules, { time, tag, encoded }: Sending<Tag> = {}): Outcome<Tag> {
-    const behaviour = behaviourOf({ ...rules, host: rules.host ?? call.host }, call.format)
+    const hosted = call.host && !rules.host ? { ...rules, host: call.host } : rules
+    const behaviour = behaviourOf(hosted, call.format)
     const framing = framingOf(rules)
     const prefix = prefixOf(call, rules, behaviour)
     const { blocks, settings, minutes, writes } = prefix
@@ -222,7 +226,8 @@ export class Simulator<Tag = undefined> {
         twin &&
         sameJson(twin.block.value, block.value) &&
         this.#last!.nodes[at - 1]?.block.part === blocks[at - 1]?.part
-      const size = isTwin ? twin.size : NODE_SIZE + sizeOf(block.value)
+      const own = isTwin ? twin.size : NODE_SIZE + sizeOf(block.value)
+      const size = at === blocks.length - 1 && !isTwin ? own + VISIT_SIZE : own
       const child = new PrefixNode(
         block,
         opens(at),

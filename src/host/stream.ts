@@ -21,7 +21,8 @@ export function fileSize(path: string): number | undefined {
 
 /** The bytes of a file or of stdin, unzipped if they are gzip. `onRead` hears of the bytes as they are stored. */
 export async function* readChunks(path: string, onRead?: (bytes: number) => void): AsyncGenerator<Buffer> {
-  const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES })
+  const highWaterMark = Math.min(CHUNK_BYTES, fileSize(path) || CHUNK_BYTES)
+  const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark })
   const source: AsyncIterator<Buffer> = stream[Symbol.asyncIterator]()
   async function* from(next: IteratorResult<Buffer>): AsyncGenerator<Buffer> {
     for (; !next.done; next = await source.next()) {

@@ -1,4 +1,5 @@
 // How each provider's cache behaves, as far as a simulator needs it. Writing a request needs none of this.
+import { memo } from '../syntax/memo.js'
 import { claude } from './anthropic.js'
 import { NOVA, UNCACHED } from './bedrock.js'
 import type { ProviderName } from './options.js'
@@ -123,8 +124,13 @@ const BEHAVIOURS: Record<ProviderName, (model: string, rules: CacheRules) => Beh
   unknown: () => ({ ...AUTOMATIC, likelyMinimum: 1024 }),
 }
 
+/** A log asks about the same rules for every call. */
+const behaviourUnder = memo((rules: CacheRules) =>
+  BEHAVIOURS[rules.provider](rules.model?.toLowerCase() ?? '', rules),
+)
+
 export function behaviourOf(rules: CacheRules, format?: RequestFormat): Behaviour {
   // Another maker's model in Anthropic's format is most often on a local server, which has no minimum.
   if (rules.provider === 'unknown' && format === 'anthropic') return AUTOMATIC
-  return BEHAVIOURS[rules.provider](rules.model?.toLowerCase() ?? '', rules)
+  return behaviourUnder(rules)
 }

@@ -18,8 +18,9 @@ export interface Tally {
 }
 
 export interface CauseTally {
-  /** The first of its kind. */
+  /** The first of its kind within a conversation, or else between two. */
   finding: Finding
+  isWithin?: boolean
   calls: number
   tokens: number
   /** Null while none of its calls has a price. */
@@ -110,7 +111,7 @@ export class Ledger {
   }
 
   /** Gives the call's own tally, and a finding for each of its losses. */
-  add({ turn, usage, losses, bill, doubts }: Judged): { tally: Tally; findings: Finding[] } {
+  add({ turn, previous, usage, losses, bill, doubts }: Judged): { tally: Tally; findings: Finding[] } {
     const { input, read, written } = usage
     const tally = { calls: 1, input, read, written, lost: 0, paid: bill?.paid ?? 0, cost: 0 }
     const findings = losses.map(loss => findingOf(loss, turn.at, this.options.findSource))
@@ -118,6 +119,8 @@ export class Ledger {
     let largest = 0
     losses.forEach(({ from, to, idle }, index) => {
       const [cause, cost] = [this.#causeOf(findings[index]!), bill?.lost[index]]
+      if (previous && !cause.isWithin && cause.finding.key === findings[index]!.key)
+        Object.assign(cause, { finding: findings[index], isWithin: true })
       cause.calls++
       cause.tokens += to - from
       if (cost !== undefined) cause.cost = (cause.cost ?? 0) + cost

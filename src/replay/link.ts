@@ -9,7 +9,7 @@ import type { LogPlace } from './records.js'
 /** The characters of requests to remember. The conversations that have been silent longest go first. */
 export const MOST_REMEMBERED = 64e6
 /** What a conversation costs beside its text. */
-const OVERHEAD = 2000
+const OVERHEAD = 4000
 /** A call is known by each of its last blocks, since the next may drop or rewrite some. */
 const ANCHORS = 4
 const SAMPLES = 32

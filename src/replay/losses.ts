@@ -126,7 +126,9 @@ function stretchesOf(subject: Case, prospect: Prospect | undefined): Stretches {
         (outcome.why === 'thinking'
           ? { cause: 'thinking' }
           : { cause: broken.cause, broken: { ...broken, token: tokenOf(outcome, broken) } })
-  const more = reason ? ofBroken(subject, prospect, reason) : ofWhole(subject, prospect)
+  // With no break, and yet more in common than the simulator saw, it has forgotten the prefix.
+  const isWhole = !reason && prospect.reach <= outcome.sharedBlocks
+  const more = isWhole ? ofWhole(subject, prospect) : ofBroken(subject, prospect, reason ?? UNEXPLAINED)
   let end = outcome.read
   for (const stretch of more) {
     if (stretch[0] <= end) continue

@@ -1,6 +1,7 @@
 // `--map`: where a log of an unknown shape keeps each part of a call.
 import { readCall } from '../providers/call.js'
 import type { Exchange } from '../providers/log-shapes.js'
+import { field } from '../providers/read.js'
 import { readUsage } from '../providers/usage.js'
 import { fail } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'
@@ -64,7 +65,7 @@ export function suggestMap(record: unknown): string | undefined {
     if (readCall(value)?.blocks.length) {
       found.request ??= name
       if (path.length > 0) continue
-    } else if (readUsage(value)) found.usage ??= name
+    } else if (readUsage(value) && !field(value, 'usage')) found.usage ??= name
     else if (/time|date|^ts$|created|start|at$/i.test(key) && timeOf(value)) found.time ??= name
     else if (/ur[li]$|endpoint/i.test(key) && typeof value === 'string') found.url ??= name
     if (path.length === MOST_DEPTH || !(isRecord(value) || Array.isArray(value))) continue

@@ -76,15 +76,10 @@ export class LogReader {
       if (calls[0]?.at.entry && calls.every(({ time }) => time)) calls.sort((a, b) => a.time! - b.time!)
       yield* calls
     }
-    if (seen.known || seen.unknown === 0) return
-    const cure = seen.map
-      ? `Try --map ${seen.map}`
-      : 'The log must hold the bodies of the requests. If it does, say where: --map request=PATH,usage=PATH,time=PATH'
-    fail(
-      'invalid-log',
-      `No record here has a request ${this.options.map ? 'where --map says' : 'in a known place'}. ${cure}`,
-      file,
-    )
+    // A file with no body at all, such as one of many from Bedrock, is only skipped.
+    if (seen.known || !seen.map) return
+    const where = this.options.map ? 'where --map says' : 'in a known place'
+    fail('invalid-log', `No record here has a request ${where}. Try --map ${seen.map}`, file)
   }
 
   /** The calls of the batches, once every log has been read. */

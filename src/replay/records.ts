@@ -97,10 +97,17 @@ async function parseYaml(text: string, file: string): Promise<unknown[]> {
   }
 }
 
-async function parseCsv(text: string, file: string): Promise<unknown[]> {
+async function parseCsv(text: string, delimiter: string, file: string): Promise<unknown[]> {
   const { parse } = await import('csv-parse/sync')
   try {
-    return parse(text, { columns: true, skip_empty_lines: true, record_delimiter: '\n' })
+    return parse(text, {
+      columns: names => names.map(name => name.toLowerCase()),
+      delimiter,
+      record_delimiter: '\n',
+      trim: true,
+      skip_empty_lines: true,
+      skip_records_with_empty_values: true,
+    })
   } catch (thrown) {
     return fail('invalid-log', `This is not valid CSV, at line ${(thrown as { lines: number }).lines}.`, file)
   }
@@ -119,7 +126,8 @@ async function parseDocuments(text: string, file: string): Promise<unknown[]> {
     fail('invalid-log', 'This is not valid JSON, nor JSON lines. It may have been cut short.', file)
   }
   if (CASSETTE.test(text)) return parseYaml(text, file)
-  if (/^[\w". ]+(,[\w". ]+)+\n/.test(text.slice(0, 10_000))) return parseCsv(text, file)
+  const delimiter = /^[\w". ]+([,;\t])[\w". ,;\t]+\n/.exec(text.slice(0, 10_000))?.[1]
+  if (delimiter) return parseCsv(text, delimiter, file)
   if (!text.trim()) return []
   return fail(
     'invalid-log',

@@ -94,7 +94,11 @@ function testBetween(atoms: Atoms, pair: (Atom | undefined)[]): PromptSource | u
   return sourceAt(atoms.tests.get(guard.terms), isOne ? first : undefined)
 }
 
-function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSource | undefined {
+/** A value is given as `printed`, and a test or a literal text as `chosen`. */
+function locate(
+  atoms: Atoms,
+  { before, after, offset: shared }: Edit,
+): { printed?: PromptSource; chosen?: PromptSource } {
   for (const reach of REACHES) {
     const start = Math.max(0, shared - reach)
     const offset = squeeze(after.slice(start, shared)).length
@@ -115,7 +119,7 @@ function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSo
       const line = other.here[0]?.atom.text ? other.here[0] : undefined
       const isEdited = line && !one.path.some(({ atom, start }) => atom === line.atom && start >= line.start)
       const value = (isInBoth || (!was && !is)) && !isEdited && valueAt(atoms, one, offset)
-      if (value) return value
+      if (value) return { printed: value }
     }
     const isAtEnd = ({ text }: Reading): boolean => squeeze(text).length === offset
     const isKnown =
@@ -123,11 +127,11 @@ function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSo
       (is ?? isAtEnd(now)) &&
       [was, is].every(piece => !piece || piece.atom.text || piece.start === offset)
     const test = isKnown && was?.atom !== is?.atom && testBetween(atoms, [was?.atom, is?.atom])
-    if (test) return test
+    if (test) return { chosen: test }
     const literal = [is, was].find(piece => piece?.atom.text)
-    return literal && sourceAt(literal.atom.at(offset - literal.start))
+    return { chosen: literal && sourceAt(literal.atom.at(offset - literal.start)) }
   }
-  return undefined
+  return {}
 }
 
 /** The descriptions in a tool's line of JSON, each as a paragraph. */
@@ -148,11 +152,16 @@ export function sourceFinder(program: Program): SourceFinder {
   /** A clock breaks every call at the same place, which the words before it tell. */
   const known = new Map<string, PromptSource | undefined>()
   const remembered = (edit: Edit): PromptSource | undefined => {
-    const lead = edit.after.slice(Math.max(0, edit.offset - KEY_REACH), edit.offset)
-    const key = `${Math.round(edit.offset / KEY_REACH)} ${lead.replace(/\d/g, '0')}`
+    const { before, after, offset } = edit
+    const lead = after.slice(Math.max(0, offset - KEY_REACH), offset).replace(/\d/g, '0')
+    const place = `${Math.round(offset / KEY_REACH)} ${lead}`
+    // Several blocks can start at one place, so those are told apart by what follows.
+    const change = [place, ...[before, after].map(text => text.slice(offset, offset + KEY_REACH))].join('\0')
+    for (const key of [place, change]) if (known.has(key)) return known.get(key)
     if (known.size > MOST_REMEMBERED) known.clear()
-    if (!known.has(key)) known.set(key, locate(atoms, edit))
-    return known.get(key)
+    const { printed, chosen } = locate(atoms, edit)
+    known.set(chosen ? change : place, chosen ?? printed)
+    return chosen ?? printed
   }
   return ({ cause, block, name, edit }) => {
     if (block.part !== 'tools') return edit && typeof block.value === 'string' ? remembered(edit) : undefined

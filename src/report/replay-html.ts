@@ -86,14 +86,13 @@ function cause(tally: CauseTally, report: ReplayReport): string {
   const { total } = report.ledger
   const said = describe(tally, report)
   const share = cost && total.cost ? cost / total.cost : tokens / total.lost
-  const token =
-    finding.token === undefined ? '' : ` <small>at about token ${formatNumber(finding.token)}</small>`
+  const token = !finding.token ? '' : ` <small>at about token ${formatNumber(finding.token)}</small>`
   return `<div class="cause"><div><b>${escape(cost === null ? plural(tokens, 'token') : dollars(cost))}</b>
 <div class="meter"><i class="l" style="width:${(100 * share).toFixed(1)}%"></i></div>
 <small>${formatPercent(share, 1)} of the loss</small></div>
 <div><h3>${escape(said.title)}</h3>${said.where ? `<p>${code(said.where)}${token}</p>` : ''}${quotation(said)}
 <p>${escape(said.advice)}</p>
-<small>${plural(calls, 'call')}, ${plural(tokens, 'token')}. First at ${code(placeName(finding.example))}</small></div></div>`
+<small>${plural(calls, 'call')}, ${plural(tokens, 'token')}. For example, ${code(placeName(finding.example))}</small></div></div>`
 }
 
 function chart({ ledger: { byTime, byCall, doubts } }: ReplayReport): string {
@@ -154,7 +153,7 @@ ${more > 0 ? `<small>And ${plural(more, 'other call')}.</small>` : ''}</div></de
 
 export function htmlReplay(report: ReplayReport): string {
   const { causes, rows, byTime } = report.ledger
-  const period = byTime.spans.size > 0 ? `${clock(byTime.first)} to ${clock(byTime.last)} UTC. ` : ''
+  const period = byTime.spans.size > 0 ? `${clock(byTime.first)} to ${clock(byTime.last)} UTC` : ''
   const rest = causes.length - MOST_CAUSES
   const which =
     rows.length < report.conversations
@@ -165,7 +164,7 @@ export function htmlReplay(report: ReplayReport): string {
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Cache report for ${logsName(report, escape)}</title><style>${STYLE}</style></head><body>
-<h1>Cache report for ${logsName(report, escape)}</h1><p class="dim">${period}${escape(headline(report))}</p>
+<h1>Cache report for ${logsName(report, escape)}</h1><p class="dim">${escape(headline(report))}<br>${period}</p>
 ${figures(report)}${notes.length > 0 ? `<ul>${notes.join('')}</ul>` : ''}
 <h2>What to change</h2><p class="dim">${escape(billSentence(report))}</p>
 ${causes

@@ -26,7 +26,7 @@ i{display:block}.r{background:var(--read)}.w{background:var(--written)}.l{backgr
 .chart .bars{height:160px;border-bottom:1px solid var(--line)}.chart .bars>span{max-width:none}
 .axis{display:flex;justify-content:space-between;gap:16px}.up{flex-direction:column;line-height:1}
 details{border-top:1px solid var(--line)}details>div{padding:0 0 16px 18px}
-summary{display:grid;grid-template-columns:10px 220px 1fr 230px;gap:8px;align-items:center;padding:6px 0;cursor:pointer}
+summary{display:grid;grid-template-columns:10px 220px 1fr 290px;gap:8px;align-items:center;padding:6px 0;cursor:pointer}
 summary:before{content:"\\203A";color:var(--dim)}[open]>summary:before{transform:rotate(90deg)}
 summary:hover{background:var(--card)}summary>:last-child{text-align:right}
 summary small{display:block;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
@@ -34,6 +34,6 @@ table{border-collapse:collapse;width:100%;font-size:13px}
 td,th{padding:3px 8px;text-align:right;white-space:nowrap}td:first-child,th:first-child,td:last-child,th:last-child{text-align:left;white-space:normal}
 ul{padding-left:18px;color:var(--dim);font-size:13px}
 @media(max-width:700px){body{padding:20px 12px}.cause{grid-template-columns:1fr}summary{grid-template-columns:10px 1fr 1fr}
-summary .bars{grid-area:2/2/3/4}.bars{gap:0}details>div{overflow-x:auto}}
+summary .bars{grid-area:2/2/3/4}.bars{gap:0}details>div{overflow-x:auto}table{min-width:640px}.figures{grid-template-columns:1fr 1fr}}
 @media print{*{print-color-adjust:exact}.cause,details{break-inside:avoid}}
 `

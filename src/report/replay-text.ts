@@ -59,7 +59,7 @@ export function prettyReplay(report: ReplayReport, { colors, width }: Style): st
     if (where) lines.push(indent + colors.cyan(name(where)))
     const detail = detailOf(tally, excerpt, advice, text => `"${visible(text)}"`)
     if (detail) lines.push(...wrap(detail, width, indent))
-    lines.push(indent + colors.dim(`First at ${visible(placeName(tally.finding.example))}`))
+    lines.push(indent + colors.dim(`For example, ${visible(placeName(tally.finding.example))}`))
   })
   const notes = [...moreCauses(report), ...replayNotes(report, name)]
   if (notes.length > 0) lines.push('', ...notes.flatMap(note => wrap(note, width)).map(colors.dim))
@@ -70,7 +70,7 @@ export function prettyReplay(report: ReplayReport, { colors, width }: Style): st
 export function markdownReplay(report: ReplayReport): string {
   const items = report.ledger.causes.slice(0, MOST_SHOWN).flatMap((tally, index) => {
     const { title, where, excerpt, advice } = describe(tally, report)
-    const first = `First at ${code(placeName(tally.finding.example))}.`
+    const first = `For example, ${code(placeName(tally.finding.example))}.`
     return [
       `${index + 1}. **${amountOf(tally)}: ${title}** (${plural(tally.calls, 'call')})${where ? `, at ${code(where)}` : ''}.`,
       `    ${detailOf(tally, excerpt, advice, code)} ${first}`,

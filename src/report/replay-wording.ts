@@ -169,7 +169,7 @@ function titleAndAdvice(tally: CauseTally, finding: Finding, ledger: Ledger): [s
   }
 }
 
-/** `finding` is that of one call; by default, of the first with this cause. */
+/** `finding` is that of one call; by default, the cause's example. */
 export function describe(
   tally: CauseTally,
   { ledger, quotes }: ReplayReport,
@@ -191,7 +191,8 @@ const DOUBTS: Record<Doubt, (calls: string, models: string) => string> = {
   untimed: calls => `No time could be read for ${calls}, so no expiry can be found there.`,
   late: calls => `${calls} came too far out of time order to be put in place. Sort the log.`,
   held: calls => `The provider holds the history of ${calls}, so no loss can be found there.`,
-  orphan: calls => `For ${calls} with a history, the call before is not in the log, or was forgotten.`,
+  orphan: calls =>
+    `For ${calls} with a history, the call before was not found. It may be missing from the log, or forgotten.`,
   unknown: (calls, models) => `The cache rules of ${models} (${calls}) are not known, so others stand in.`,
   unpriced: (calls, models) =>
     `No price is known for ${models} (${calls}). Give one with --input-price and --read-price.`,

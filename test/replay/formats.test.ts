@@ -202,7 +202,7 @@ it('suggests the --map for an unknown shape, which then reads it', () => {
   )
   const { status, stderr } = run(project({ log }), ['replay', 'log'])
   const map = /--map (\S+)/.exec(stderr)[1]
-  expect([status, map]).toEqual([1, 'request=data.http.body,usage=data.out,time=ts'])
+  expect([status, map]).toEqual([1, 'request=data.http.body,usage=data.out.usage,time=ts'])
   expect(report({ log }, '--map', map)).toMatchObject({
     tokens: { input: 3910 },
     causes: [{ cause: 'expired' }],

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { disk } from '../../host/reader.js'
 import { fileSize, STDIN } from '../../host/stream.js'
 import type { Program } from '../../program/program.js'
@@ -68,6 +69,8 @@ export async function replay(
   const ledger = new Ledger({ findSource, keepsRows: flags.format === 'html' })
   const { total } = ledger
 
+  // Left to itself, V8 lets garbage grow to three times what is remembered of the log.
+  setFlagsFromString('--heap-growing-percent=150')
   let done = 0
   const onRead = (bytes: number): void => {
     done += bytes
@@ -93,7 +96,7 @@ export async function replay(
   if (total.calls === 0) {
     const [fault] = reader.faults
     const why = fault
-      ? ` ${placeName(fault)}: ${fault.reason}.`
+      ? ` ${placeName(fault)}: ${fault.reason}. If the log holds the bodies of its requests, say where with --map request=PATH,usage=PATH,time=PATH.`
       : reader.ignored
         ? ' Its requests failed, or have no prompt in their bodies.'
         : ''
