@@ -94,11 +94,7 @@ function testBetween(atoms: Atoms, pair: (Atom | undefined)[]): PromptSource | u
   return sourceAt(atoms.tests.get(guard.terms), isOne ? first : undefined)
 }
 
-/** A value is given as `printed`, and a test or a literal text as `chosen`. */
-function locate(
-  atoms: Atoms,
-  { before, after, offset: shared }: Edit,
-): { printed?: PromptSource; chosen?: PromptSource } {
+function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSource | undefined {
   for (const reach of REACHES) {
     const start = Math.max(0, shared - reach)
     const offset = squeeze(after.slice(start, shared)).length
@@ -119,7 +115,7 @@ function locate(
       const line = other.here[0]?.atom.text ? other.here[0] : undefined
       const isEdited = line && !one.path.some(({ atom, start }) => atom === line.atom && start >= line.start)
       const value = (isInBoth || (!was && !is)) && !isEdited && valueAt(atoms, one, offset)
-      if (value) return { printed: value }
+      if (value) return value
     }
     const isAtEnd = ({ text }: Reading): boolean => squeeze(text).length === offset
     const isKnown =
@@ -127,11 +123,11 @@ function locate(
       (is ?? isAtEnd(now)) &&
       [was, is].every(piece => !piece || piece.atom.text || piece.start === offset)
     const test = isKnown && was?.atom !== is?.atom && testBetween(atoms, [was?.atom, is?.atom])
-    if (test) return { chosen: test }
+    if (test) return test
     const literal = [is, was].find(piece => piece?.atom.text)
-    return { chosen: literal && sourceAt(literal.atom.at(offset - literal.start)) }
+    return literal && sourceAt(literal.atom.at(offset - literal.start))
   }
-  return {}
+  return undefined
 }
 
 /** The descriptions in a tool's line of JSON, each as a paragraph. */
@@ -149,19 +145,17 @@ export function sourceFinder(program: Program): SourceFinder {
   const tools = new Map(
     definitionsOf(program).flatMap(each => (each.kind === 'tool' ? [[each.name, each]] : [])),
   )
-  /** A clock breaks every call at the same place, which the words before it tell. */
   const known = new Map<string, PromptSource | undefined>()
+  /** A clock breaks every call at one place. Several tags can meet there, so what follows counts too. */
   const remembered = (edit: Edit): PromptSource | undefined => {
     const { before, after, offset } = edit
-    const lead = after.slice(Math.max(0, offset - KEY_REACH), offset).replace(/\d/g, '0')
-    const place = `${Math.round(offset / KEY_REACH)} ${lead}`
-    // Several blocks can start at one place, so those are told apart by what follows.
-    const change = [place, ...[before, after].map(text => text.slice(offset, offset + KEY_REACH))].join('\0')
-    for (const key of [place, change]) if (known.has(key)) return known.get(key)
+    const around = (text: string): string =>
+      text.slice(Math.max(0, offset - KEY_REACH), offset + KEY_REACH).replace(/[\da-f-]{8,}|\d/g, '0')
+    const lead = after.slice(Math.max(0, offset - KEY_REACH), offset).replace(/\w+$|\d/g, '0')
+    const key = [Math.round(offset / KEY_REACH), lead, around(before), around(after)].join('\0')
     if (known.size > MOST_REMEMBERED) known.clear()
-    const { printed, chosen } = locate(atoms, edit)
-    known.set(chosen ? change : place, chosen ?? printed)
-    return chosen ?? printed
+    if (!known.has(key)) known.set(key, locate(atoms, edit))
+    return known.get(key)
   }
   return ({ cause, block, name, edit }) => {
     if (block.part !== 'tools') return edit && typeof block.value === 'string' ? remembered(edit) : undefined

@@ -72,7 +72,8 @@ it('names the line and variable of each break, through blocks, loops and partial
   const changes = [
     { kind: 'an autonomous' },
     { now: '14:02:30' },
-    { about: 'Shows files.' },
+    { about: 'Reads files.\nAll of them.' },
+    { about: 'Reads files.\n- zip: Packs files.' },
     { short: 'brief' },
     { plan: 'Change nothing for now.\n' },
     { memory: 'Likes coffee.' },
@@ -89,6 +90,7 @@ it('names the line and variable of each break, through blocks, loops and partial
     'prompts/a.md 1 15 interactive',
     'prompts/_env.md 2 7 now',
     'prompts/a.md 4 19 skills [].about',
+    'prompts/a.md 3 9 skills',
     'prompts/a.md 6 19 ',
     'prompts/a.md 7 7 plan',
     'prompts/a.md 11 1 memory',
