@@ -139,7 +139,7 @@ addInputFlags(addJsonFlag(program.command('lint'), 'reporter'), 'all')
   .argument('[targets...]', TARGET, ['prompts'])
   .addOption(instructionsOption("check coding agents' instruction files in a folder (default: .)"))
   .addOption(reporterOption('how to print findings'))
-  .addOption(new Option('--fix', 'mend the faults that have just one fix').conflicts('instructions'))
+  .option('--fix', 'mend the faults that have just one fix')
   .option('--max-warnings <n>', 'fail when there are more warnings than this', wholeNumber(0))
   .addHelpText(
     'after',
