@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { NOT_ASCII } from '../tokens/bytes.js'
 import type { SegmentChange } from '../cache/segment-changes.js'
 import type { Span } from '../syntax/source.js'
 import type { Masks } from './masking.js'
@@ -26,8 +27,6 @@ const DEEPEST_INDENT = 12
 /** Past these, the rest is shown as replaced whole, which keeps the time linear. */
 const MOST_LINE_EDITS = 1000
 const MOST_WORD_EDITS = 100
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_]){1,200}|[^]/gu
 
 interface Edit {
   same: string[]
@@ -65,9 +64,17 @@ function plainLine(sign: DiffLine['sign'], line: string): DiffLine {
   return { sign, runs: [{ text, changed: false }] }
 }
 
+function wordsOf(line: string): string[] {
+  // Unicode properties are slow to compile.
+  const word = NOT_ASCII.test(line)
+    ? /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_]){1,200}|[^]/gu
+    : /\w{1,200}|[^]/g
+  return line.match(word) ?? []
+}
+
 /** Two versions of a line, with the words that differ marked. */
 function markWords(before: string, after: string): [DiffLine, DiffLine] {
-  const steps = edits(before.match(WORD) ?? [], after.match(WORD) ?? [], MOST_WORD_EDITS)
+  const steps = edits(wordsOf(before), wordsOf(after), MOST_WORD_EDITS)
   const side = (sign: '-' | '+', key: 'removed' | 'added'): DiffLine => {
     const stretches = steps.flatMap(step => [
       { text: step.same.join(''), changed: false },

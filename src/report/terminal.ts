@@ -16,9 +16,8 @@ export interface Style {
   width: number
 }
 
-/** Controls, and characters that draw nothing or reorder their neighbours. Joiners within emoji and words stay. */
-const HIDDEN =
-  /(?!\p{Join_Control}|\ufe0e|\ufe0f)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]|(?<![^\0-\x7f])\p{Join_Control}|(?<![^\0-\x7f]|[\d#*])(?:\ufe0e|\ufe0f)/gu
+/** ASCII and the reports' own symbols (·×–…→─ and the bars) need no pattern of Unicode properties, which is slow to make. */
+const WIDE_OR_ODD = /[^ -~\xb7\xd7\u2013\u2026\u2192\u2500\u2588-\u258f\u2591]/
 
 export function codePointLabel(character: string): string {
   return `<U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}>`
@@ -26,7 +25,11 @@ export function codePointLabel(character: string): string {
 
 /** Someone's text as one line that can only be read: nothing in it can move the cursor, or hide. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, character =>
+  if (!WIDE_OR_ODD.test(text)) return text
+  // Controls, and characters that draw nothing or reorder their neighbours. Joiners within emoji and words stay.
+  const hidden =
+    /(?!\p{Join_Control}|\ufe0e|\ufe0f)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]|(?<![^\0-\x7f])\p{Join_Control}|(?<![^\0-\x7f]|[\d#*])(?:\ufe0e|\ufe0f)/gu
+  return text.replace(hidden, character =>
     character === '\t' ? '\\t' : character === '\n' ? '\\n' : codePointLabel(character),
   )
 }
@@ -37,9 +40,6 @@ export function finish(lines: readonly string[]): string {
     line.replace(/^(\s*):(?=:)/, '$1\\:').replace(/##(?=\w*\[)/g, '#\\#')
   return lines.map(line => `${inert(line).trimEnd()}\n`).join('')
 }
-
-/** Anything but ASCII and the reports' own symbols (·×–…→─ and the bars). Only these need the library, whose patterns are slow to compile. */
-const WIDE_OR_ODD = /[^ -~\xb7\xd7\u2013\u2026\u2192\u2500\u2588-\u258f\u2591]/
 
 /** Columns on screen, colours aside. */
 export function widthOf(text: string): number {

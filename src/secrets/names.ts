@@ -7,13 +7,15 @@ const SECRET_WORDS = [
   '(?<!(?:^|_)(?:eos|bos|eot|pad|unk|sep|mask|special|stop|start|end|first|last|next|max|page)_)token',
   '(?:api|secret|access|account|private|signing|encryption|master|openai|anthropic|deepseek|gemini)_?key',
 ]
-const SECRET_NAME = new RegExp(
+/** Each of those holds one of these, which spare most runs compiling the pattern. */
+const STEMS = ['pass', 'pw', 'secret', 'credential', 'token', 'auth', 'key']
+export const SECRET_NAME = new RegExp(
   `(?:^|_)(?:${SECRET_WORDS.join('|')})(?:_(?:prod|production|stage|staging|dev|test|old|new)|_?\\d+)?$`,
 )
 
 /** Whether a variable, or a setting in a text, is named like a secret. The name is in snake case. */
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name)
+  return STEMS.some(stem => name.includes(stem)) && SECRET_NAME.test(name)
 }
 
 /** One word of letters and digits both, as a generated secret is and prose is not. */

@@ -8,18 +8,19 @@ const SUSPECT =
 /** What can be deleted with no effect on how a line looks. */
 const RUN = /[\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]+/uy
 const FLAG_TAGS = /(?<=\u{1f3f4})[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{3,7}\u{e007f}/uy
-const JOINS =
-  /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u
-const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Mongolian}]$/u
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u
 
 /** Whether the script or emoji around it needs the character. */
 function isNeeded(character: string, text: string, index: number): boolean {
+  // These are slow to make, so they wait until there is such a character.
+  const joins =
+    /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u
+  const unspaced = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Mongolian}]$/u
+  const rightToLeft = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u
   const before = text.slice(Math.max(0, index - 2), index)
-  if (/\p{Join_Control}/u.test(character)) return JOINS.test(before)
-  if (/[\u180e\u200b]/.test(character)) return UNSPACED.test(before)
+  if (/\p{Join_Control}/u.test(character)) return joins.test(before)
+  if (/[\u180e\u200b]/.test(character)) return unspaced.test(before)
   const isMark = /[\u061c\u200e\u200f]/.test(character)
-  return isMark && RIGHT_TO_LEFT.test(text.slice(Math.max(0, index - 40), index + 40))
+  return isMark && rightToLeft.test(text.slice(Math.max(0, index - 40), index + 40))
 }
 
 /** The first invisible character of each line, with its description. */

@@ -1,6 +1,6 @@
 import { textsAt } from '../../program/uses.js'
 import { ITEM } from '../../program/walk.js'
-import { findCredentials, type Credential } from '../../secrets/credentials.js'
+import { findCredentials, mayHoldOthers, type Credential } from '../../secrets/credentials.js'
 import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { mention } from '../../syntax/source.js'
 import { toSnakeCase } from '../../syntax/suggest.js'
@@ -12,18 +12,20 @@ const PLACEHOLDER = /example|your[_-]|placeholder|redacted|changeme|x{6}|0{12}/i
 const COMMON_IN_SAMPLES = ['url-password', 'jwt', 'setting']
 const DANGER = 'The provider would receive it, and the model can repeat it.'
 
-function realCredentials(text: string): Credential[] {
+function realCredentials(text: string, passedOver: readonly string[]): Credential[] {
+  if (!mayHoldOthers(text, passedOver)) return []
   return findCredentials(text).filter(
     // A URL's host may well be example.com, and a long key may spell anything.
     ({ start, end, kind }) =>
-      kind === 'url-password' || end - start > 256 || !PLACEHOLDER.test(text.slice(start, end)),
+      !passedOver.includes(kind) &&
+      (kind === 'url-password' || end - start > 256 || !PLACEHOLDER.test(text.slice(start, end))),
   )
 }
 
-const credentialsIn = remembering(({ text }) => realCredentials(text))
+const credentialsIn = remembering(({ text }) => realCredentials(text, COMMON_IN_SAMPLES))
 
 function kindOf(name: string, value: string): string | undefined {
-  const credential = realCredentials(value).find(({ kind }) => kind !== 'setting')
+  const [credential] = realCredentials(value, ['setting'])
   if (credential) return credential.kind
   return isSecretName(name) && value.length >= 12 && isOpaque(value) && !PLACEHOLDER.test(value)
     ? 'by its name'
@@ -52,8 +54,7 @@ const checks: Rule['checks'] = ({ report }) => {
 
     async passage(passage) {
       const { section, at } = passage
-      const found = credentialsIn(passage).filter(({ kind }) => !COMMON_IN_SAMPLES.includes(kind))
-      for (const { start, end, kind } of found.slice(0, MOST_IN_PASSAGE)) {
+      for (const { start, end, kind } of credentialsIn(passage).slice(0, MOST_IN_PASSAGE)) {
         const message = `This looks like a credential (${kind}). ${DANGER} Remove it, and revoke it if it is real.`
         await report({ at: at(start, end - start), section, message })
       }
