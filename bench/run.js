@@ -12,7 +12,7 @@ import { shipping } from './suites/shipping.js'
 
 const SUITES = { ...goals, ...scaling, editor, recordings, replay, shipping }
 const GROUPS = {
-  goals: ['build', 'diff', 'watch', 'editor', 'library', 'shipping', 'template'],
+  goals: ['build', 'start', 'diff', 'watch', 'editor', 'library', 'shipping', 'template'],
   scaling: ['commands', 'calls', 'memory'],
 }
 

@@ -32,12 +32,17 @@ function checkBreak(report, { shared, after }) {
   ok(report.includes(expected), `Expected "${expected}" in:\n${report}`)
 }
 
+/** A directory with 40 sections as `before`, and as `prompts` with one of them edited. */
+function editedProject(options) {
+  const { cwd, folder, save } = makeProject(options, { count: 40 })
+  cpSync(folder, join(cwd, 'before'), { recursive: true })
+  save(0)
+  return cwd
+}
+
 export async function build(options) {
   const report = comparisons('`build`, whole process, against a plain script')
-  for (const [count, goal] of [
-    [40, 2],
-    [1000, 3],
-  ]) {
+  for (const count of [40, 1000]) {
     const { cwd } = makeProject(options, { count })
     const programs = [
       [BIN, 'build'],
@@ -51,16 +56,42 @@ export async function build(options) {
     )
     for (const [reads, theirs] of Object.entries({ async: awaiting, synchronous: blocking })) {
       checkSame('build', ours, theirs)
-      report(`${sections(count)}; ${reads} reads (Node alone: ${duration(node.time)})`, ours, theirs, goal)
+      report(`${sections(count)}; ${reads} reads (Node alone: ${duration(node.time)})`, ours, theirs, 2)
     }
   }
 }
 
+export async function start(options) {
+  const row = table(
+    "Whole process on 40 sections, against bare Node's start",
+    'work',
+    'ours',
+    'Node alone',
+    'ratio',
+    'goal',
+  )
+  const cwd = editedProject(options)
+  const works = [['lint'], ['explain'], ['diff', 'before', 'prompts']]
+  const programs = [[benchFile('empty.cjs')], ...works.map(args => [BIN, ...args])]
+  const [node, ...results] = await race(
+    programs.map(args => command(cwd, args)),
+    options.rounds,
+  )
+  results.forEach(({ time }, index) => {
+    const ratio = time / node.time
+    row(
+      works[index][0],
+      duration(time),
+      duration(node.time),
+      times(ratio),
+      verdict('at most 3.5x', ratio <= 3.5),
+    )
+  })
+}
+
 export async function diff(options) {
   const report = comparisons('`diff`, whole process, against that script with `tokenizers`')
-  const { cwd, folder, save } = makeProject(options, { count: 40 })
-  cpSync(folder, join(cwd, 'before'), { recursive: true })
-  save(0)
+  const cwd = editedProject(options)
   const programs = [[BIN, 'diff'], [benchFile('alternatives/diff.js')]]
   const contenders = programs.map(args => command(cwd, [...args, 'before', 'prompts']))
   const [ours, theirs] = await race(contenders, options.rounds)
