@@ -95,7 +95,8 @@ async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Pr
 
   const builtIn = parts.tools.length - tools.length
   if (builtIn > 0) notes.push(`The provider's built-in tools are left out (${builtIn}).`)
-  if (tools.length > 0) notes.push('Each tool keeps only its name, description, schema and "strict".')
+  if (tools.length > 0)
+    notes.push('Each tool keeps its name, description, schema, examples, "strict" and "defer_loading" only.')
   notes.push(
     target.kind === 'request'
       ? 'Messages, cache markers and other request fields are left out.'

@@ -10,6 +10,7 @@ interface Subject {
   reuse: Reuse
   after?: Rendered
   change?: TokenChange
+  tokens?: { shared: number }
 }
 
 function describeLimit({ reuse, after }: Subject, rules: CacheRules): string | undefined {
@@ -35,7 +36,9 @@ export function describeReuse(subject: Subject, rules: CacheRules): string {
   const who = rules.provider === 'unknown' ? 'the server' : rules.provider
   const limit = describeLimit(subject, rules)
   const why = limit ? ` (${limit})` : ''
-  const amount = `${atLeast === atMost ? '' : 'about '}${plural(reusable, 'token')}`
+  // Beside the text's own count, a larger figure would look like a slip.
+  const framed = subject.tokens && reusable > subject.tokens.shared ? ' with its framing' : ''
+  const amount = `${atLeast === atMost ? '' : 'about '}${plural(reusable, 'token')}${framed}`
   if (verdict === 'hit') return `${who} reuses ${amount}${why}`
   if (verdict === 'miss') return `${who} reuses nothing${why}`
   if (reusable > 0) return `${who} may reuse ${amount}${why}`
