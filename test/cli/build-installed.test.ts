@@ -3,17 +3,13 @@ import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, it } from 'vitest'
+import { blocks } from '../docs/markdown.js'
 import { ENV, ROOT, run, write } from '../helpers.js'
 
 const top = mkdtempSync(join(tmpdir(), 'dsh-prompt-'))
 const app = join(top, 'app')
 const exec = (cwd, file, ...args) =>
   execFileSync(file, args, { cwd, env: ENV, encoding: 'utf8', stdio: 'pipe' })
-
-function examples(page, language) {
-  const fenced = new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm')
-  return [...readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(fenced)].map(([, code]) => code)
-}
 
 beforeAll(() => {
   // A copy without scripts is packed, since `prepare` would rebuild `dist` under the other tests.
@@ -33,7 +29,7 @@ it('builds, tokenizer included, once the packed package is installed', () => {
   expect(output).toBe(run(ROOT, ['build']).stdout)
 })
 
-it.each(examples('library.md', 'js'))('prints what example %$ of the library page says', code => {
+it.each(blocks('docs/library.md', 'js'))('prints what example %$ of the library page says', code => {
   write(app, { 'example.js': code })
   const said = [...code.matchAll(/console\.log.* \/\/ (.*\n)/g)].map(([, line]) => line)
   expect(exec(app, process.execPath, 'example.js')).toBe(said.join(''))
@@ -44,7 +40,7 @@ it('type-checks a strict consumer, with declaration merging', () => {
     '// @ts-expect-error\nawait prompt.assemble({ userId: 1 })\n// @ts-expect-error\nexperiment satisfies number'
   const compilerOptions = { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: false, types: [] }
   write(app, {
-    'consumer.ts': examples('library.md', 'ts').join('\n') + misuse,
+    'consumer.ts': blocks('docs/library.md', 'ts').join('\n') + misuse,
     'tsconfig.json': { compilerOptions, files: ['consumer.ts'] },
   })
   const tsc = spawnSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc')], {
@@ -52,15 +48,4 @@ it('type-checks a strict consumer, with declaration merging', () => {
     encoding: 'utf8',
   })
   expect([tsc.stdout, tsc.status]).toEqual(['', 0])
-})
-
-it('builds the examples of the file-format page as one folder', () => {
-  const [tools, settings] = examples('file-format.md', 'json')
-  const [persona] = examples('file-format.md', 'markdown')
-  write(app, { 'page/persona.md': persona, 'page/a.tools.json': tools, 'page/dsh-prompt.json': settings })
-  expect(run(app, ['build', 'page', '--scope', 'reviewer'])).toEqual({
-    status: 0,
-    stdout: 'You review code for Atlas.\n',
-    stderr: '',
-  })
 })
