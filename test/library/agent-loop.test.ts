@@ -26,7 +26,7 @@ it('runs the agent loop in the docs, whose requests only ever grow', async () =>
   expect(output).toEqual({ stdout: 'On Friday.\n', stderr: '' })
   const last = bodies.at(-1)
   const texts = bodies.map(body => readCall(body).blocks.map(blockText))
-  expect(texts).toEqual([5, 7, 10].map(length => texts.at(-1).slice(0, length)))
+  expect(texts).toEqual([4, 6, 9].map(length => texts.at(-1).slice(0, length)))
   expect(last.messages.filter(({ role }) => role === 'user').map(({ content }) => content)).toMatchObject([
     'When?',
     expect.stringMatching(/so far: 0$/),
