@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { PROVIDERS, type ProviderName } from '../providers/options.js'
 import { REQUEST_FORMATS } from '../providers/types.js'
-import { REPORTERS, type Reporter } from '../report/reporters.js'
+import { REPORTERS, type Reporter } from '../report/diagnostics/reporters.js'
 import { VARIABLE_NAME } from '../syntax/expression.js'
 
 export const BUILD_FORMATS = ['text', 'context', 'json', ...REQUEST_FORMATS] as const

@@ -2,7 +2,7 @@ import { join, relative, resolve, sep } from 'node:path'
 import { repositoryOf } from '../host/boundary.js'
 import { SECTION_EXTENSION, SETTINGS_FILE } from '../host/listing.js'
 import { disk } from '../host/reader.js'
-import type { Hosting } from '../report/diagnostics.js'
+import type { Hosting } from '../report/diagnostics/format.js'
 import { attempt } from '../syntax/diagnostic.js'
 
 /** Where a code host finds the files of `target`. A folder is stood for by its settings, or else its first section. */

@@ -1,7 +1,7 @@
 // Colours and problems. A `build` that has none to report never loads this.
 import picocolors from 'picocolors'
 import { hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
-import type { Reporter } from '../report/reporters.js'
+import type { Reporter } from '../report/diagnostics/reporters.js'
 import type { Style } from '../report/terminal.js'
 import { hostingOf } from './hosting.js'
 import { print, type Stream } from './streams.js'
@@ -31,6 +31,6 @@ export async function printDiagnostics(
   stream: Stream = 'stderr',
 ): Promise<void> {
   if (diagnostics.length === 0 && stream === 'stderr') return
-  const { formatDiagnostics } = await import('../report/diagnostics.js')
+  const { formatDiagnostics } = await import('../report/diagnostics/format.js')
   await print(stream, await formatDiagnostics(diagnostics, reporter, styleOf(stream), hostingOf(target)))
 }

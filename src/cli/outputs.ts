@@ -111,7 +111,7 @@ export async function buildOutputs(target: Target, flags: Flags, problems: Diagn
   for (const [index, scope] of scopes.entries()) {
     setStatus(`Building scope ${index + 1} of ${scopes.length}`)
     try {
-      const rendered = await target.compile(scope, { parts: PARTS[format], options: provider }, problems)
+      const rendered = await target.evaluate(scope, { parts: PARTS[format], options: provider }, problems)
       const path = out
         ? resolve(out)
         : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)

@@ -1,5 +1,5 @@
 import { diagnosticsOf, type Diagnostic } from '../syntax/diagnostic.js'
-import type { Reporter } from '../report/reporters.js'
+import type { Reporter } from '../report/diagnostics/reporters.js'
 import { withProgress } from './progress.js'
 
 /**

@@ -4,8 +4,8 @@ import type { Rendered } from '../evaluate/rendered.js'
 import type { VariableDeclaration } from '../program/declaration.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
-import { casesOf, type ComparisonReport, type ScopeReport } from '../report/comparison.js'
-import { Masks } from '../report/masking.js'
+import { casesOf, type ComparisonReport, type ScopeReport } from '../report/comparison/report.js'
+import { Masks } from '../report/comparison/masking.js'
 import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
 import { reevaluator, type Target } from '../workspace/target.js'
@@ -25,7 +25,7 @@ export interface Version {
   isUnknown?: boolean
 }
 
-/** Compiles every scope, or just the flags' scope if the target has it. Errors go to `problems`. */
+/** Evaluates every scope, or just the flags' scope if the target has it. Errors go to `problems`. */
 export async function loadVersion(
   path: string,
   flags: InputFlags,
@@ -43,7 +43,7 @@ export async function loadVersion(
       if (isScoped && flags.scope !== undefined && flags.scope !== scope) continue
       version.scopes.set(
         isScoped ? scope : (flags.scope ?? scope),
-        await target.compile(scope, { standIns: true }, problems),
+        await target.evaluate(scope, { standIns: true }, problems),
       )
     }
   } catch (thrown) {
@@ -61,7 +61,7 @@ async function withExamplesOf(after: Version, before: Version): Promise<Version>
   const scopes = new Map<string, Rendered>()
   for (const [name, rendered] of before.scopes) {
     const problems: Diagnostic[] = []
-    const again = await before.target!.compile(rendered.scope, { standIns: true, examples }, problems)
+    const again = await before.target!.evaluate(rendered.scope, { standIns: true, examples }, problems)
     scopes.set(name, hasErrors(problems) ? rendered : again)
   }
   return { ...before, scopes }

@@ -70,7 +70,7 @@ function readText(source: Source, bytes: Buffer): Original {
 async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Promise<Original> {
   // A pipe can be read only once.
   const target = await openTarget(path, { reader: { ...disk, read: () => bytes } }, problems)
-  const { parts, tools, options } = await target.compile(target.scopes[0]!, {}, problems)
+  const { parts, tools, options } = await target.evaluate(target.scopes[0]!, {}, problems)
   const notes: string[] = []
   const blocks = parts.system.map(({ lead, text }) => lead + text).filter(block => block !== '')
   if (blocks.some(block => block.includes('\0')))

@@ -104,7 +104,7 @@ class Linter {
 
   async #open(scope: string): Promise<Inspection> {
     const problems: Diagnostic[] = []
-    const rendered = await this.target.compile(scope, { standIns: true }, problems)
+    const rendered = await this.target.evaluate(scope, { standIns: true }, problems)
     this.findings.addProblems(problems)
     const { selection } = rendered
     return {

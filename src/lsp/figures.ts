@@ -7,9 +7,9 @@ import { GLOBAL } from '../program/scope.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
 import { cacheRules } from '../providers/rules.js'
-import { casesOf, describeSource } from '../report/comparison.js'
-import { Masks } from '../report/masking.js'
-import { breakPoint } from '../report/pretty-comparison.js'
+import { casesOf, describeSource } from '../report/comparison/report.js'
+import { Masks } from '../report/comparison/masking.js'
+import { breakPoint } from '../report/comparison/pretty.js'
 import { visible } from '../report/terminal.js'
 import { describeReuse } from '../report/verdict.js'
 import { maskCredentials } from '../secrets/credentials.js'
@@ -30,7 +30,7 @@ function render(target: Target, scope: string): Promise<{ rendered: Rendered; is
   const known = renderings(target)
   const problems: Diagnostic[] = []
   if (!known.has(scope)) {
-    const rendering = target.compile(scope, { standIns: true }, problems)
+    const rendering = target.evaluate(scope, { standIns: true }, problems)
     known.set(
       scope,
       rendering.then(rendered => ({ rendered, isWhole: !hasErrors(problems) })),

@@ -36,7 +36,7 @@ export interface Target {
   /** Absent for a saved build and a captured request. */
   readonly folder?: Folder
   /** Evaluates a scope. With errors in `problems`, the result holds what could be rendered. Throws for an unknown scope. */
-  compile(scope: string, options: TargetRequest, problems: Diagnostic[]): Promise<Rendered>
+  evaluate(scope: string, options: TargetRequest, problems: Diagnostic[]): Promise<Rendered>
 }
 
 export interface TargetRequest extends Omit<EvaluateOptions, 'counter'> {
@@ -90,7 +90,7 @@ export function folderTarget(
   const program = withOverrides(loaded.program, overrides, variables)
   const folder = { ...loaded, program, incomplete: loaded.incomplete || !!incomplete }
   const hint = ' If the file is a finished prompt, pass --literal.'
-  const compile: Target['compile'] = async (scope, request, problems) => {
+  const evaluateScope: Target['evaluate'] = async (scope, request, problems) => {
     const { values = {}, options = program.settings } = request
     const found: Diagnostic[] = []
     const countsTokens = budgetOf(program, scope).maxTokens !== undefined
@@ -108,7 +108,7 @@ export function folderTarget(
     scopes: program.scopes.map(({ name }) => name),
     options: program.settings,
     folder,
-    compile,
+    evaluate: evaluateScope,
   }
 }
 
@@ -161,7 +161,7 @@ export async function openTarget(
   if ((literal && !source.confidential) || !(await holdsJson(source)))
     return folderTarget(finishedPrompt(source, lone.real), 'text', { reader, overrides })
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
-  const compile: Target['compile'] = async scope =>
+  const evaluateScope: Target['evaluate'] = async scope =>
     scope === rendered.scope
       ? rendered
       : fail('unknown-scope', `${source.file} holds only the scope "${rendered.scope}". Leave out --scope.`)
@@ -170,7 +170,7 @@ export async function openTarget(
     kind: rendered.request ? 'request' : 'saved',
     scopes: [rendered.scope],
     options: rendered.options,
-    compile,
+    evaluate: evaluateScope,
   }
 }
 
@@ -182,7 +182,7 @@ export function reevaluator(
 ): Reevaluate {
   return async ({ values, tools }) => {
     const problems: Diagnostic[] = []
-    const rendered = await target!.compile(scope!, { standIns: true, examples, values, tools }, problems)
+    const rendered = await target!.evaluate(scope!, { standIns: true, examples, values, tools }, problems)
     return problems.some(({ code }) => code === 'invalid-value' || code === 'misspelt-variable')
       ? undefined
       : rendered

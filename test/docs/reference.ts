@@ -1,7 +1,7 @@
 // The parts of the reference that the code already knows.
 import { RULES } from '../../src/lint/catalog.js'
 import { SETTINGS_SCHEMA } from '../../src/program/settings-schema.js'
-import { CODES } from '../../src/report/codes.js'
+import { CODES } from '../../src/report/diagnostics/codes.js'
 import { ROOT, run } from '../helpers.js'
 import { code, list, table } from './markdown.js'
 import { modelTable, parameterTable } from './provider-tables.js'

@@ -3,7 +3,7 @@ import { comparePrefix } from '../../cache/comparison.js'
 import { findSwitches } from '../../cache/variants.js'
 import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
 import { withPrices } from '../../providers/prices.js'
-import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation.js'
+import { explanationJson, prettyExplanation, type Explanation } from '../../report/explanation/pretty.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
 import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
@@ -41,7 +41,7 @@ async function maskedOutline(): Promise<Outline> {
 export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {
   const target = await openInput(path, flags, problems)
   const found: Diagnostic[] = []
-  const rendered = await target.compile(flags.scope ?? target.scopes[0]!, { standIns: true }, found)
+  const rendered = await target.evaluate(flags.scope ?? target.scopes[0]!, { standIns: true }, found)
   // A prompt over its budget is just the one whose tokens need explaining.
   for (const problem of found)
     problems.push(problem.code === 'budget-exceeded' ? { ...problem, severity: 'warning' } : problem)
@@ -53,7 +53,7 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
   const shared: Explanation['shared'] = []
   for (const scope of target.scopes.filter(name => name !== rendered.scope)) {
     const broken: Diagnostic[] = []
-    const other = await target.compile(scope, { standIns: true }, broken)
+    const other = await target.evaluate(scope, { standIns: true }, broken)
     if (hasErrors(broken)) continue
     shared.push({
       scope,

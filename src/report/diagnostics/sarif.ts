@@ -1,10 +1,10 @@
-import { RULES } from '../lint/catalog.js'
-import type { RuleName } from '../program/rule-names.js'
-import type { Diagnostic } from '../syntax/diagnostic.js'
-import { VERSION } from '../syntax/version.js'
+import { RULES } from '../../lint/catalog.js'
+import type { RuleName } from '../../program/rule-names.js'
+import type { Diagnostic } from '../../syntax/diagnostic.js'
+import { VERSION } from '../../syntax/version.js'
 import { CODES } from './codes.js'
-import { toJson } from './json.js'
-import { visible } from './terminal.js'
+import { toJson } from '../json.js'
+import { visible } from '../terminal.js'
 
 function describeRule(id: string): object {
   const rule = Object.hasOwn(RULES, id) ? RULES[id as RuleName] : undefined

@@ -1,9 +1,9 @@
 // The replay's report for a terminal, and as Markdown.
-import { formatNumber, plural } from '../syntax/numbers.js'
-import type { CauseTally } from '../replay/ledger.js'
-import type { Quote } from './assumptions.js'
-import { code } from './markdown-comparison.js'
-import type { Excerpt } from './replay-excerpt.js'
+import { formatNumber, plural } from '../../syntax/numbers.js'
+import type { CauseTally } from '../../replay/ledger.js'
+import type { Quote } from '../assumptions.js'
+import { code } from '../comparison/markdown.js'
+import type { Excerpt } from './excerpt.js'
 import {
   billSentence,
   describe,
@@ -13,8 +13,8 @@ import {
   placeName,
   replayNotes,
   type ReplayReport,
-} from './replay-wording.js'
-import { clip, finish, pad, visible, widthOf, wrap, type Style } from './terminal.js'
+} from './wording.js'
+import { clip, finish, pad, visible, widthOf, wrap, type Style } from '../terminal.js'
 
 const MOST_SHOWN = 15
 

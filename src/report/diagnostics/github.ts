@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../syntax/diagnostic.js'
-import { notesOf } from './pretty-diagnostics.js'
-import { finish, visible } from './terminal.js'
+import type { Diagnostic } from '../../syntax/diagnostic.js'
+import { notesOf } from './pretty.js'
+import { finish, visible } from '../terminal.js'
 
 /** The runner decodes these, so a `%0A` in someone's text must not become a line of its own. */
 function escapeData(text: string): string {

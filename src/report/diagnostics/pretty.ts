@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../syntax/diagnostic.js'
-import { plural } from '../syntax/numbers.js'
-import { clip, finish, visible, widthOf, wrap, type Style } from './terminal.js'
+import type { Diagnostic } from '../../syntax/diagnostic.js'
+import { plural } from '../../syntax/numbers.js'
+import { clip, finish, visible, widthOf, wrap, type Style } from '../terminal.js'
 
 function frameLines({ frame, line, severity }: Diagnostic, { colors, width }: Style): string[] {
   if (!frame) return []

@@ -1,6 +1,6 @@
-import type { ScopeComparison } from '../cache/comparison.js'
-import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
-import { positionOf } from '../syntax/source.js'
+import type { ScopeComparison } from '../../cache/comparison.js'
+import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import { positionOf } from '../../syntax/source.js'
 import {
   casesOf,
   describePlace,
@@ -13,11 +13,11 @@ import {
   notesOf,
   sharedChanges,
   type ComparisonReport,
-} from './comparison.js'
+} from './report.js'
 import { elide, lineDiff, type DiffLine } from './line-diff.js'
 import { HIDDEN_TOKEN } from './masking.js'
-import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from './terminal.js'
-import { describeCure, describeVerdict } from './verdict.js'
+import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from '../terminal.js'
+import { describeCure, describeVerdict } from '../verdict.js'
 
 /** How much of the line diff to show: for one section, and in all. */
 export interface Room {

@@ -1,10 +1,10 @@
-import { tidy, type Diagnostic } from '../syntax/diagnostic.js'
+import { tidy, type Diagnostic } from '../../syntax/diagnostic.js'
 import { githubAnnotations } from './github.js'
-import { toJson } from './json.js'
-import { prettyDiagnostics } from './pretty-diagnostics.js'
+import { toJson } from '../json.js'
+import { prettyDiagnostics } from './pretty.js'
 import { redact } from './redact.js'
 import type { Reporter } from './reporters.js'
-import type { Style } from './terminal.js'
+import type { Style } from '../terminal.js'
 
 /** The public fields of diagnostics, as every JSON report gives them. Like every report, it shows no credential. */
 export function plainDiagnostics(diagnostics: readonly Diagnostic[]): Omit<Diagnostic, 'frame'>[] {

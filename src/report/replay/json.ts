@@ -1,9 +1,9 @@
-import type { Finding } from '../replay/finding.js'
-import type { Tally } from '../replay/ledger.js'
-import type { Judged } from '../replay/replay.js'
-import { maskCredentials } from '../secrets/credentials.js'
-import { toJson } from './json.js'
-import { describe, isPriced, medianPause, replayNotes, type ReplayReport } from './replay-wording.js'
+import type { Finding } from '../../replay/finding.js'
+import type { Tally } from '../../replay/ledger.js'
+import type { Judged } from '../../replay/replay.js'
+import { maskCredentials } from '../../secrets/credentials.js'
+import { toJson } from '../json.js'
+import { describe, isPriced, medianPause, replayNotes, type ReplayReport } from './wording.js'
 
 /** The same few names come on every line of `--calls`. */
 const masked = new Map<string, string>()

@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../syntax/diagnostic.js'
-import { maskCredentials } from '../secrets/credentials.js'
-import { isOpaque } from '../secrets/names.js'
+import type { Diagnostic } from '../../syntax/diagnostic.js'
+import { maskCredentials } from '../../secrets/credentials.js'
+import { isOpaque } from '../../secrets/names.js'
 
 const LONG_RUN = /[\w+/=-]{32,}/g
 

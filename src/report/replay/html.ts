@@ -1,8 +1,8 @@
 // The replay's report as one page. It has no script, and its policy lets it load nothing.
-import type { CauseTally, Row, Step, Tally } from '../replay/ledger.js'
-import { maskCredentials } from '../secrets/credentials.js'
-import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
-import { STYLE } from './replay-style.js'
+import type { CauseTally, Row, Step, Tally } from '../../replay/ledger.js'
+import { maskCredentials } from '../../secrets/credentials.js'
+import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import { STYLE } from './style.js'
 import {
   billSentence,
   describe,
@@ -15,8 +15,8 @@ import {
   replayNotes,
   type Described,
   type ReplayReport,
-} from './replay-wording.js'
-import { clip, visible } from './terminal.js'
+} from './wording.js'
+import { clip, visible } from '../terminal.js'
 
 const MOST_CAUSES = 30
 const MOST_LISTED = 12

@@ -1,8 +1,8 @@
-import type { PrefixBreak } from '../cache/prefix-break.js'
-import { formatPercent, plural } from '../syntax/numbers.js'
-import { describePlace, describeUnchanged, type ComparisonReport } from './comparison.js'
-import { breakBlocks, breakPoint, changeLines, spread } from './pretty-comparison.js'
-import { visible, wrap, type Style } from './terminal.js'
+import type { PrefixBreak } from '../../cache/prefix-break.js'
+import { formatPercent, plural } from '../../syntax/numbers.js'
+import { describePlace, describeUnchanged, type ComparisonReport } from './report.js'
+import { breakBlocks, breakPoint, changeLines, spread } from './pretty.js'
+import { visible, wrap, type Style } from '../terminal.js'
 
 export interface Save {
   time: Date

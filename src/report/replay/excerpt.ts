@@ -1,8 +1,8 @@
 // The few words around a break that a report may quote.
-import type { Finding } from '../replay/finding.js'
-import { maskCredentials } from '../secrets/credentials.js'
-import { isOpaque, isSecretName } from '../secrets/names.js'
-import { toSnakeCase } from '../syntax/suggest.js'
+import type { Finding } from '../../replay/finding.js'
+import { maskCredentials } from '../../secrets/credentials.js'
+import { isOpaque, isSecretName } from '../../secrets/names.js'
+import { toSnakeCase } from '../../syntax/suggest.js'
 
 /** The text went from `lead + before + tail` to `lead + after + tail`. */
 export interface Excerpt {

@@ -1,13 +1,13 @@
 // What every format of the replay's report says.
-import type { Finding } from '../replay/finding.js'
-import type { CauseTally, Ledger, Tally } from '../replay/ledger.js'
-import type { LogReader } from '../replay/read.js'
-import type { LogPlace } from '../replay/records.js'
-import type { Doubt } from '../replay/replay.js'
-import { maskCredentials } from '../secrets/credentials.js'
-import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
-import type { Quote } from './assumptions.js'
-import { excerptOf, type Excerpt } from './replay-excerpt.js'
+import type { Finding } from '../../replay/finding.js'
+import type { CauseTally, Ledger, Tally } from '../../replay/ledger.js'
+import type { LogReader } from '../../replay/read.js'
+import type { LogPlace } from '../../replay/records.js'
+import type { Doubt } from '../../replay/replay.js'
+import { maskCredentials } from '../../secrets/credentials.js'
+import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import type { Quote } from '../assumptions.js'
+import { excerptOf, type Excerpt } from './excerpt.js'
 
 export interface ReplayReport {
   logs: readonly string[]

@@ -1,9 +1,9 @@
 import { diffArrays } from 'diff'
-import { NOT_ASCII } from '../tokens/bytes.js'
-import type { SegmentChange } from '../cache/segment-changes.js'
-import type { Span } from '../syntax/source.js'
+import { NOT_ASCII } from '../../tokens/bytes.js'
+import type { SegmentChange } from '../../cache/segment-changes.js'
+import type { Span } from '../../syntax/source.js'
 import type { Masks } from './masking.js'
-import { codePointLabel, visible } from './terminal.js'
+import { codePointLabel, visible } from '../terminal.js'
 
 /** A stretch of a line, already safe to show. */
 export interface Run {

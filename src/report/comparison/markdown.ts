@@ -1,6 +1,6 @@
-import type { ScopeComparison } from '../cache/comparison.js'
-import { formatNumber, formatPercent, plural } from '../syntax/numbers.js'
-import { positionOf } from '../syntax/source.js'
+import type { ScopeComparison } from '../../cache/comparison.js'
+import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import { positionOf } from '../../syntax/source.js'
 import {
   casesOf,
   describeSource,
@@ -11,11 +11,11 @@ import {
   notesOf,
   sharedChanges,
   type ComparisonReport,
-} from './comparison.js'
+} from './report.js'
 import { elide, lineDiff } from './line-diff.js'
-import { breakPoint, quoteToken, scopeList } from './pretty-comparison.js'
-import { clip, visible } from './terminal.js'
-import { describeCure, describeReuse } from './verdict.js'
+import { breakPoint, quoteToken, scopeList } from './pretty.js'
+import { clip, visible } from '../terminal.js'
+import { describeCure, describeReuse } from '../verdict.js'
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_CHARACTERS = 60_000

@@ -1,10 +1,10 @@
-import type { ScopeComparison } from '../cache/comparison.js'
-import type { PrefixBreak } from '../cache/prefix-break.js'
-import type { Rendered } from '../evaluate/rendered.js'
-import { segmentAt, type Segment } from '../evaluate/segment.js'
-import { findCredentials } from '../secrets/credentials.js'
-import { isOpaque, isSecretName } from '../secrets/names.js'
-import { toSnakeCase } from '../syntax/suggest.js'
+import type { ScopeComparison } from '../../cache/comparison.js'
+import type { PrefixBreak } from '../../cache/prefix-break.js'
+import type { Rendered } from '../../evaluate/rendered.js'
+import { segmentAt, type Segment } from '../../evaluate/segment.js'
+import { findCredentials } from '../../secrets/credentials.js'
+import { isOpaque, isSecretName } from '../../secrets/names.js'
+import { toSnakeCase } from '../../syntax/suggest.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
