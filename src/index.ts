@@ -1,12 +1,12 @@
+import { BUILT_IN_TOKENIZERS } from './providers/options.js'
 import { SystemPrompt as Registry } from './registry/system-prompt.js'
 import { provideTokenizers } from './registry/tokenizers.js'
-import { BUILT_IN_TOKENIZERS } from './providers/options.js'
 import { builtInCounter } from './tokens/built-in.js'
 import { loadCounter } from './tokens/load.js'
 import { loadPrompts as load } from './workspace/load-prompts.js'
 
 export * from './runtime.js'
-export type { LoadOptions } from './workspace/load-prompts.js'
+export type { LoadOptions } from './workspace/load-options.js'
 
 /** Marks an export that can count tokens, so that a bundle that uses none of them holds no vocabulary. */
 function counting<T>(exported: T): T {

@@ -1,7 +1,7 @@
 // The one way from finished text to output files, for every command that has `--out`.
 import { resolve } from 'node:path'
 import { commonPrefix } from '../cache/first-change.js'
-import { gitHolds } from '../host/git-history.js'
+import { gitHolds } from '../host/git.js'
 import { isAsWritten, rememberWritten } from '../host/output-memory.js'
 import { displayPath } from '../host/reader.js'
 import {
@@ -16,8 +16,8 @@ import { attempt, error, fail, note, throwIfErrors, warning, type Diagnostic } f
 import { modelFiles } from '../tokens/model-files.js'
 import type { Target } from '../workspace/target.js'
 import type { InputFlags } from './flags.js'
-import { valueFiles } from './inputs.js'
 import { isOurs, staleOutputs } from './out-dir.js'
+import { valueFiles } from './values.js'
 
 export interface DeliveryFlags extends InputFlags {
   check?: boolean
@@ -28,8 +28,7 @@ export interface DeliveryFlags extends InputFlags {
 
 /** Tells whether the run reads a path, or would once a file is there. */
 function inputTest(targets: readonly Target[], flags: InputFlags): (path: string) => boolean {
-  const named = [...targets.map(({ path }) => path), ...valueFiles(flags)]
-  named.push(...modelFiles(flags))
+  const named = [...targets.map(({ path }) => path), ...valueFiles(flags), ...modelFiles(flags)]
   if (flags.vars?.includes('-')) named.push('/dev/stdin')
   const inputs = new Set(named.map(path => realLocation(resolve(path))))
   return path => {

@@ -4,7 +4,7 @@ import { REQUEST_FORMATS } from '../providers/types.js'
 import { REPORTERS, type Reporter } from '../report/diagnostics/reporters.js'
 import { VARIABLE_NAME } from '../syntax/expression.js'
 
-export const BUILD_FORMATS = ['text', 'context', 'json', ...REQUEST_FORMATS] as const
+const BUILD_FORMATS = ['text', 'context', 'json', ...REQUEST_FORMATS] as const
 export type BuildFormat = (typeof BUILD_FORMATS)[number]
 
 /** One `--var` or `--var-file`. Without a name it is malformed, and is refused without being echoed. */

@@ -1,5 +1,5 @@
 // The process in which a chat template runs: a job as JSON on stdin, and its result on stdout.
-import { readFileSync } from 'node:fs'
+import { json } from 'node:stream/consumers'
 import { Template } from '@huggingface/jinja'
 
 export interface JinjaJob {
@@ -19,4 +19,4 @@ function run({ source, variables }: JinjaJob): JinjaResult {
   }
 }
 
-process.stdout.write(JSON.stringify(run(JSON.parse(readFileSync(0, 'utf8')))))
+void json(process.stdin).then(job => process.stdout.write(JSON.stringify(run(job as JinjaJob))))

@@ -1,4 +1,6 @@
 import { Command, Option } from 'commander'
+import type { Reporter } from '../report/diagnostics/reporters.js'
+import type { Diagnostic } from '../syntax/diagnostic.js'
 import { VERSION } from '../syntax/version.js'
 import {
   addInputFlags,
@@ -31,7 +33,13 @@ const program = new Command('dsh-prompt')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .addHelpText('after', examples('init', 'build prompts --scope reviewer', 'diff main', 'explain AGENTS.md'))
 
-// Each command is imported only when it runs, so that `build` loads no watcher and no tokenizer.
+/** A command is imported only when it runs, so that `build` loads no watcher and no tokenizer. */
+function onDemand<Operand, Flags>(
+  load: () => Promise<(operand: Operand, flags: Flags, problems: Diagnostic[]) => Promise<void>>,
+): (operand: Operand, flags: Flags & { reporter?: Reporter }) => Promise<void> {
+  return (operand, flags) =>
+    run(async problems => (await load())(operand, flags, problems), flags.reporter, String(operand))
+}
 
 addInputFlags(addOutputFlags(program.command('build')), 'global')
   .description('print the prompt, or a provider request')
@@ -45,13 +53,7 @@ addInputFlags(addOutputFlags(program.command('build')), 'global')
       'build --all-scopes --out-dir built --check',
     ),
   )
-  .action((path, flags) =>
-    run(
-      async problems => (await import('./commands/build.js')).build(path, flags, problems),
-      flags.reporter,
-      path,
-    ),
-  )
+  .action(onDemand(async () => (await import('./commands/build.js')).build))
 
 addModuleFlags(program.command('compile'))
   .description('write the prompt as one typed module, to ship inside an application')
@@ -60,13 +62,7 @@ addModuleFlags(program.command('compile'))
     'after',
     examples('compile --out src/prompt.ts', 'compile prompts --out lib/prompt.js --check'),
   )
-  .action((path, flags) =>
-    run(
-      async problems => (await import('./commands/compile.js')).compile(path, flags, problems),
-      flags.reporter,
-      path,
-    ),
-  )
+  .action(onDemand(async () => (await import('./commands/compile.js')).compile))
 
 addInputFlags(addJsonFlag(program.command('diff'), 'format'), 'all')
   .description('show what changed, and where the prefix cache breaks')
@@ -105,13 +101,7 @@ addInputFlags(addOutputFlags(program.command('watch')), 'all')
     'after',
     examples('watch', 'watch --against main --scope reviewer', 'watch --out src/prompt.ts'),
   )
-  .action((path, flags) =>
-    run(
-      async problems => (await import('./commands/watch.js')).watch(path, flags, problems),
-      flags.reporter,
-      path,
-    ),
-  )
+  .action(onDemand(async () => (await import('./commands/watch.js')).watch))
 
 addInputFlags(program.command('explain'), 'global')
   .description('show where the tokens go, and what caching saves')
@@ -161,15 +151,13 @@ addReplayFlags(program.command('replay'))
       'replay app.log --map request=data.body,usage=data.usage,time=ts',
     ),
   )
-  .action((paths, flags) =>
-    run(async problems => (await import('./commands/replay.js')).replay(paths, flags, problems)),
-  )
+  .action(onDemand(async () => (await import('./commands/replay.js')).replay))
 
 program
   .command('init')
   .description('write a small prompt folder to start from')
   .argument('[dir]', 'a new or empty folder', notEmpty, 'prompts')
-  .action(path => run(async () => (await import('./commands/init.js')).init(path)))
+  .action(onDemand(async () => (await import('./commands/init.js')).init))
 
 program
   .command('import')
@@ -181,9 +169,7 @@ program
     'after',
     examples('import AGENTS.md --out prompts', 'import request.json --out prompts --keep-vars cwd'),
   )
-  .action((path, flags) =>
-    run(async problems => (await import('./commands/import.js')).importFile(path, flags, problems)),
-  )
+  .action(onDemand(async () => (await import('./commands/import.js')).importFile))
 
 program
   .command('lsp')

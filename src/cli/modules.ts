@@ -6,9 +6,9 @@ import type { InputFlags, OutputFlags } from './flags.js'
 
 const MODULE_EXTENSION = /(?<!\.d)\.(m?)[jt]s$/
 
-/** The `--out` of a watch, if it names a module. */
-export function moduleOut({ out = '', format }: OutputFlags): string | undefined {
-  return format === 'text' && /\.[cm]?[jt]sx?$/.test(out) ? out : undefined
+/** Whether the `--out` of a watch names a module. */
+export function writesModule({ out = '', format }: OutputFlags): boolean {
+  return format === 'text' && /\.[cm]?[jt]sx?$/.test(out)
 }
 
 export function checkModuleFlags(out: string, { vars, env, var: assignments }: InputFlags): void {

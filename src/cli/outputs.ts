@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import type { Rendered } from '../evaluate/rendered.js'
 import { textOf, type PartName } from '../evaluate/segment.js'
 import { checkRenderedSize } from '../evaluate/writer.js'
+import type { OutputFile } from '../host/write-files.js'
 import { keySpan } from '../program/body.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { diagnosticsOf, fail, hasErrors, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
@@ -9,12 +10,6 @@ import { quoteList } from '../syntax/suggest.js'
 import type { Target } from '../workspace/target.js'
 import type { BuildFormat, InputFlags, OutputFlags } from './flags.js'
 import { setStatus } from './progress.js'
-
-/** What `build` writes for one scope. Without a path it goes to stdout. */
-export interface Output {
-  path?: string
-  text: string
-}
 
 type Flags = InputFlags & OutputFlags
 const PARTS: Partial<Record<BuildFormat, PartName[]>> = { text: ['system'], context: ['context'] }
@@ -27,6 +22,10 @@ export function checkOutputFlags({ allScopes, out, outDir }: OutputFlags): void 
   if (out === '-') fail('usage', '--out takes a file. Without it, the build goes to stdout.')
   if (out?.endsWith('/')) fail('usage', '--out takes a file. For a folder, use --out-dir.')
   if (allScopes && !outDir) fail('usage', '--all-scopes writes a file for each scope, so it needs --out-dir.')
+}
+
+function pathFor(scope: string, { format, out, outDir }: OutputFlags): string {
+  return out ? resolve(out) : outDir ? resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`) : ''
 }
 
 /** The provider that a request format selects. A budget counts that provider's tokens. */
@@ -101,25 +100,29 @@ function notices(
   return found
 }
 
-/** Builds the scopes that the flags ask for, from real values only. Use the result only if `problems` has no error. */
-export async function buildOutputs(target: Target, flags: Flags, problems: Diagnostic[]): Promise<Output[]> {
-  const { format, out, outDir } = flags
+/**
+ * Builds the scopes that the flags ask for, from real values only. A text for stdout has an empty path.
+ * Use the result only if `problems` has no error.
+ */
+export async function buildOutputs(
+  target: Target,
+  flags: Flags,
+  problems: Diagnostic[],
+): Promise<OutputFile[]> {
+  const { format } = flags
   const provider = await providerFor(flags, target)
-  const outputs: Output[] = []
+  const outputs: OutputFile[] = []
   let size = 0
   const scopes = flags.allScopes ? target.scopes : [flags.scope ?? target.scopes[0]!]
   for (const [index, scope] of scopes.entries()) {
     setStatus(`Building scope ${index + 1} of ${scopes.length}`)
     try {
       const rendered = await target.evaluate(scope, { parts: PARTS[format], options: provider }, problems)
-      const path = out
-        ? resolve(out)
-        : outDir && resolve(outDir, `${scope}.${PARTS[format] ? 'txt' : 'json'}`)
       if (hasErrors(problems)) continue
       note(problems, notices(rendered, target, flags))
       const text = await formatOutput({ ...rendered, options: provider }, format, problems)
       checkRenderedSize((size += text.length - 1))
-      outputs.push({ path, text })
+      outputs.push({ path: pathFor(scope, flags), text })
     } catch (thrown) {
       note(problems, diagnosticsOf(thrown))
     }

@@ -4,8 +4,8 @@ import type { Rendered } from '../evaluate/rendered.js'
 import type { VariableDeclaration } from '../program/declaration.js'
 import { definitionsOf, placeKey } from '../program/program.js'
 import { scopeName } from '../program/scope.js'
-import { casesOf, type ComparisonReport, type ScopeReport } from '../report/comparison/report.js'
 import { Masks } from '../report/comparison/masking.js'
+import { casesOf, type ComparisonReport, type ScopeReport } from '../report/comparison/report.js'
 import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import { suggest } from '../syntax/suggest.js'
 import { reevaluator, type Target } from '../workspace/target.js'
@@ -90,22 +90,21 @@ export async function pairScopes(earlier: Version, after: Version): Promise<Pair
   return names.map(scope => ({ scope, before: before.scopes.get(scope), after: after.scopes.get(scope) }))
 }
 
+/** Targets of one family name their sections alike. */
+function familyOf({ kind, folder }: Target): string {
+  if (kind === 'section') return `section ${definitionsOf(folder!.program)[0]?.name}`
+  return kind === 'saved' ? 'folder' : kind
+}
+
 /** Both versions are measured by the later one's rules and tokenizer, unless only the earlier names any. */
 export async function yardstickFor(before: Version, after: Version): Promise<Yardstick> {
   const [old, now] = [before.target, after.target!]
   const names = ({ options }: Target): boolean =>
     !!(options.provider ?? options.model ?? options.tokenizer ?? options.chatTemplate)
-  const gauge = await gaugeFor(
-    (old && !names(now) && !now.folder?.program.places[placeKey([])] && old.kind !== now.kind ? old : now)
-      .options,
-  )
-  const family = ({ kind, folder }: Target): string =>
-    kind === 'saved'
-      ? 'folder'
-      : kind === 'section'
-        ? `section ${definitionsOf(folder!.program)[0]?.name}`
-        : kind
-  return { ...gauge, byText: !!old && family(old) !== family(now) }
+  const hasSettings = !!now.folder?.program.places[placeKey([])]
+  const takesOld = old && !names(now) && !hasSettings && old.kind !== now.kind
+  const gauge = await gaugeFor((takesOld ? old : now).options)
+  return { ...gauge, byText: !!old && familyOf(old) !== familyOf(now) }
 }
 
 export async function compareVersions(before: Version, after: Version): Promise<ComparisonReport> {

@@ -2,12 +2,13 @@ import { resolve } from 'node:path'
 import { comparePrefix } from '../cache/comparison.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { displayPath } from '../host/reader.js'
-import type { OutputFile } from '../host/write-files.js'
-import { isChanged, scopesJson, type ComparisonReport } from '../report/comparison/report.js'
+import { scopesJson } from '../report/comparison/json.js'
+import { assumptionLines } from '../report/comparison/pretty.js'
+import { isChanged, type ComparisonReport } from '../report/comparison/report.js'
+import { driftLines, prettySave, saveHeading, type Save } from '../report/comparison/watch.js'
+import { scopeList } from '../report/comparison/wording.js'
 import { plainDiagnostics } from '../report/diagnostics/format.js'
 import { toJson } from '../report/json.js'
-import { assumptionLines, scopeList } from '../report/comparison/pretty.js'
-import { driftLines, prettySave, saveHeading, type Save } from '../report/comparison/watch.js'
 import { finish, visible, wrap } from '../report/terminal.js'
 import { diagnosticsOf, hasErrors, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
 import { modelFiles } from '../tokens/model-files.js'
@@ -15,7 +16,7 @@ import { Workspace, type InputReader, type Update } from '../workspace/workspace
 import { deliver } from './deliver.js'
 import type { InputFlags, OutputFlags } from './flags.js'
 import { print, printDiagnostics, styleOf } from './io.js'
-import { moduleFiles, moduleOut } from './modules.js'
+import { moduleFiles, writesModule } from './modules.js'
 import { buildOutputs, writesFiles } from './outputs.js'
 import { withProgress } from './progress.js'
 import { isPath } from './revision.js'
@@ -74,7 +75,7 @@ export class Session {
       checkScope(flags.scope, [version], problems)
       const { target } = version
       for (const file of modelFiles(target?.options ?? {})) reader.track(resolve(file))
-      const write = moduleOut(flags) ? moduleFiles : buildOutputs
+      const write = writesModule(flags) ? moduleFiles : buildOutputs
       const outputs =
         target && writesFiles(flags) && !hasErrors(problems) ? await write(target, flags, problems) : []
       if (!target || hasErrors(problems)) throw new PromptError([])
@@ -82,7 +83,7 @@ export class Session {
       const report = await compareVersions(last ?? version, version)
       // A revision is read from git's objects, so only a path adds inputs.
       const other = flags.against && isPath(flags.against) ? this.against?.target : undefined
-      deliver(outputs as OutputFile[], other ? [target, other] : [target], flags, problems)
+      deliver(outputs, other ? [target, other] : [target], flags, problems)
       problems.push(...unusedValues(flags, [target]))
       this.#origin ??= version
       return { version, problems, report: { ...report, before: 'before this save' }, isFirstGood: !last }

@@ -13,7 +13,8 @@ import { toTool } from '../program/tool.js'
 import { usesOf } from '../program/uses.js'
 import { walkDefinition } from '../program/walk.js'
 import { attempt, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
-import { loadFolder, type Folder } from '../workspace/load.js'
+import type { Folder } from '../workspace/folder.js'
+import { loadFolder } from '../workspace/load.js'
 
 export interface HostTool {
   name: string

@@ -1,13 +1,11 @@
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import { attempt } from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
-import { disk, refuseLargeFile, type Reader } from './reader.js'
+import { refuseLargeFile, type Reader } from './reader.js'
+import { realLocation } from './write-files.js'
 
 /** Where a file is or, once saved, will be. */
-function realPath(path: string): string {
-  const found = attempt([], () => disk.resolve(path))?.path
-  return found ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)))
-}
+const realPath = (path: string): string => attempt([], () => realLocation(path)) ?? path
 
 /** Unsaved texts, laid over another reader. One may be a new file in a directory that exists. */
 export class Buffers implements Reader {

@@ -1,21 +1,22 @@
-import { spawnSync } from 'node:child_process'
 import { join, posix, relative, sep } from 'node:path'
 import { fail } from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
 import { repositoryOf } from './boundary.js'
+import { runGit } from './git.js'
 import {
   disk,
   displayPath,
   isInside,
+  MOST_LINKS,
   pathError,
   refuseLargeFile,
   refuseLinkLoop,
-  type FileKind,
+  type EntryKind,
   type Reader,
 } from './reader.js'
 
 interface TreeEntry {
-  kind: FileKind
+  kind: EntryKind
   id: string
   size: number
   /** The repository that holds its content: for a submodule, its own. */
@@ -27,39 +28,6 @@ interface Home {
   /** From the top of the outermost repository, ending in a slash unless empty. */
   prefix: string
   tree: string
-}
-
-const MOST_LINKS = 40
-const ENVIRONMENT = {
-  // Paths are never patterns, and a partial clone must not reach for the network.
-  GIT_LITERAL_PATHSPECS: '1',
-  GIT_GLOB_PATHSPECS: undefined,
-  GIT_ICASE_PATHSPECS: undefined,
-  GIT_NO_LAZY_FETCH: '1',
-  // A hook inherits these, and they may name another repository than the target's.
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_COMMON_DIR: undefined,
-  // Its messages are read as well as shown.
-  LC_ALL: 'C',
-}
-
-export function runGit(
-  top: string,
-  args: string[],
-  input?: string | Buffer,
-): { ok: boolean; stdout: Buffer; stderr: string } {
-  const options = {
-    cwd: top,
-    input,
-    env: { ...process.env, ...ENVIRONMENT },
-    maxBuffer: LIMITS.totalBytes * 1.25,
-  }
-  const { error, status, stdout, stderr } = spawnSync('git', args, options)
-  if (error && (error as NodeJS.ErrnoException).code === 'ENOBUFS')
-    fail('limit-exceeded', 'This revision is over the limit of 256 MiB.')
-  if (status === null) fail('unknown-revision', 'Cannot run git. Install it, or compare two paths.')
-  return { ok: status === 0, stdout, stderr: stderr.toString().trim().split('\n')[0]! }
 }
 
 /** The command that brings a revision into a shallow clone. */
@@ -193,7 +161,7 @@ class GitReader implements Revision {
     return this.#blobs.get(entry.id)!
   }
 
-  list(directory: string): { name: string; kind: FileKind }[] {
+  list(directory: string): { name: string; kind: EntryKind }[] {
     const path = this.#inRepository(directory)!
     if (!this.#children.has(path)) this.#load(path, true)
     return this.#children

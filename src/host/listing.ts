@@ -11,9 +11,9 @@ import {
 import { LIMITS } from '../syntax/limits.js'
 import { nearest } from '../syntax/suggest.js'
 import type { Boundary } from './boundary.js'
+import { GlobEntry, globFiles } from './glob.js'
 import { displayPath, isInside, refuseLinkLoop, type Reader } from './reader.js'
 import { refuseEmptySubmodule } from './submodule.js'
-import { Entry, walk } from './walk.js'
 
 export const SETTINGS_FILE = 'dsh-prompt.json'
 export const VARS_FILE = 'vars.json'
@@ -69,7 +69,7 @@ export function roleOf(name: string): ListedFile['role'] | undefined {
 }
 
 /** Turns a link's entry into that of its target, if the folder would read that. */
-function follow(entry: Entry, { reader, boundary, show }: Root): void {
+function follow(entry: GlobEntry, { reader, boundary, show }: Root): void {
   const target = reader.resolve(entry.real)
   if (!target) fail('broken-symlink', 'This symlink leads nowhere. Mend or remove it.', show(entry.path))
   if (target.kind !== 'directory' && !roleOf(entry.name)) return
@@ -81,7 +81,7 @@ function follow(entry: Entry, { reader, boundary, show }: Root): void {
 }
 
 /** What is said of a file that is neither read nor ignored. */
-function strayProblems({ trueName: name, path }: Entry, { show }: Root): Diagnostic[] {
+function strayProblems({ trueName: name, path }: GlobEntry, { show }: Root): Diagnostic[] {
   if (isSettingsLike(name)) {
     const message = `These settings are not read: a folder has one ${SETTINGS_FILE}, at its top. Move them there, or list this file under "ignore".`
     return [error('misplaced-settings', message, show(path))]
@@ -116,21 +116,21 @@ export function listFolder(
 ): Listing {
   const directories = new Map<string, string>()
   const skipped: Skipped[] = []
-  const skip = (entry: Entry, reason: string): void =>
+  const skip = (entry: GlobEntry, reason: string): void =>
     void skipped.push({ path: entry.isFile() ? entry.path : `${entry.path}/`, reason })
   /** Raised only if no glob ignores the link. */
-  const badLinks = new Map<Entry, Diagnostic[]>()
+  const badLinks = new Map<GlobEntry, Diagnostic[]>()
   const counts = { files: 0, folders: 0 }
   let hasSettings = false
 
-  const found = walk(root.real, ignore, parent => {
+  const found = globFiles(root.real, ignore, parent => {
     directories.set(parent.real, parent.path)
     const listed = attempt(problems, () => root.reader.list(parent.real))
     if (listed?.every(({ name }) => name[0] === '.' && name !== '.git'))
       attempt(problems, () => refuseEmptySubmodule(root.reader, parent.real, root.show(parent.path)))
-    const entries: Entry[] = []
+    const entries: GlobEntry[] = []
     for (const { name, kind } of listed ?? []) {
-      const entry = new Entry(name, parent.real + sep + name, kind, parent)
+      const entry = new GlobEntry(name, parent.real + sep + name, kind, parent)
       const reason = whySkipped(name)
       try {
         if (!reason && kind === 'link') follow(entry, root)

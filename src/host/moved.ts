@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, extname, sep } from 'node:path'
 import { repositoryOf } from './boundary.js'
-import { filesAt } from './git-history.js'
+import { filesAt } from './git.js'
 import { SECTION_EXTENSION, SETTINGS_FILE } from './listing.js'
 import { disk, isInside } from './reader.js'
 

@@ -4,7 +4,7 @@ import { fail } from '../syntax/diagnostic.js'
 import { displayPath, pathError } from './reader.js'
 import { deferSignals, realLocation, refuseGitFolder, temporaryBeside } from './write-files.js'
 
-type Files = ReadonlyMap<string, string>
+type TextsByName = ReadonlyMap<string, string>
 
 /** One name for every run, so that making it is also a lock. */
 const STAGE_INSIDE = '.dsh-prompt-new.tmp'
@@ -21,7 +21,7 @@ function checkEmpty(real: string): void {
 }
 
 /** Writes the files to the new folder `stage`, for `publish` to move into place. */
-function withStaged(stage: string, files: Files, publish: () => void): void {
+function withStaged(stage: string, files: TextsByName, publish: () => void): void {
   mkdirSync(stage)
   try {
     for (const [name, text] of files) writeFileSync(join(stage, name), text, { flag: 'wx' })
@@ -32,13 +32,13 @@ function withStaged(stage: string, files: Files, publish: () => void): void {
 }
 
 /** One rename makes the whole folder appear. */
-function writeBeside(real: string, files: Files): void {
+function writeBeside(real: string, files: TextsByName): void {
   mkdirSync(dirname(real), { recursive: true })
   const stage = temporaryBeside(real)
   withStaged(stage, files, () => renameSync(stage, real))
 }
 
-function writeInside(real: string, files: Files): void {
+function writeInside(real: string, files: TextsByName): void {
   checkEmpty(real)
   const stage = join(real, STAGE_INSIDE)
   try {
@@ -53,7 +53,7 @@ function writeInside(real: string, files: Files): void {
 }
 
 /** Writes a flat folder at a path where there is nothing, or a folder with only hidden files such as `.git`. */
-export function writeNewFolder(path: string, files: Files): void {
+export function writeNewFolder(path: string, files: TextsByName): void {
   refuseGitFolder(resolve(path))
   deferSignals()
   try {

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path'
 import { attempt, type Diagnostic } from '../syntax/diagnostic.js'
 import { repositoryOf, type Boundary } from './boundary.js'
-import { runGit } from './git-reader.js'
+import { runGit } from './git.js'
 import { disk, displayPath, isInside } from './reader.js'
 
 /** Paths lead from the folder that is searched, with forward slashes, and a directory's ends in one. */

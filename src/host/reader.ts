@@ -3,16 +3,16 @@ import { relative, sep } from 'node:path'
 import { error, fail, PromptError } from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
 
-export type FileKind = 'file' | 'directory' | 'link' | 'other'
+export type EntryKind = 'file' | 'directory' | 'link' | 'other'
 
 /**
  * All that loading needs of a file system, so that the disk and a git revision read alike. Paths are absolute.
  * A failure is a `PromptError`.
  */
 export interface Reader {
-  list(directory: string): { name: string; kind: FileKind }[]
+  list(directory: string): { name: string; kind: EntryKind }[]
   /** Follows links. Undefined when nothing is there. */
-  resolve(path: string): { path: string; kind: FileKind } | undefined
+  resolve(path: string): { path: string; kind: EntryKind } | undefined
   /** Gives the same array again only if the file is unchanged, which lets its parse be reused. */
   read(path: string): Uint8Array
   /** A hint that these files are about to be read. */
@@ -32,6 +32,8 @@ export function refuseLargeFile(path: string): never {
   return fail('limit-exceeded', 'This file is over the limit of 16 MiB. Split it.', displayPath(path))
 }
 
+export const MOST_LINKS = 40
+
 export function refuseLinkLoop(path: string): never {
   return fail('symlink-loop', 'This symlink leads round in a loop. Remove it.', displayPath(path))
 }
@@ -43,6 +45,7 @@ const REASONS: Record<string, string> = {
   EISDIR: 'it is a folder',
   ENOTDIR: 'part of its path is not a folder',
   EEXIST: 'part of its path is not a folder',
+  ENAMETOOLONG: 'its name is too long',
   ENOSPC: 'the disk is full',
   EROFS: 'the file system is read-only',
 }
@@ -55,14 +58,9 @@ export function pathError(verb: 'read' | 'write', path: string, cause: unknown):
   return new PromptError([error(verb === 'read' ? 'unreadable-path' : 'unwritable-path', text)], { cause })
 }
 
-function kindOf(entry: { isFile(): boolean; isDirectory(): boolean; isSymbolicLink(): boolean }): FileKind {
-  return entry.isFile()
-    ? 'file'
-    : entry.isDirectory()
-      ? 'directory'
-      : entry.isSymbolicLink()
-        ? 'link'
-        : 'other'
+function kindOf(entry: { isFile(): boolean; isDirectory(): boolean; isSymbolicLink(): boolean }): EntryKind {
+  if (entry.isFile()) return 'file'
+  return entry.isDirectory() ? 'directory' : entry.isSymbolicLink() ? 'link' : 'other'
 }
 
 /** Most files fit, so one is read without first asking its size. */

@@ -32,11 +32,8 @@ function statOf(path: string): Stats | undefined {
 
 function stampOf(path: string): string {
   const stats = statOf(path)
-  return stats?.isFile()
-    ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
-    : stats
-      ? 'special'
-      : ''
+  if (!stats?.isFile()) return stats ? 'special' : ''
+  return `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
 }
 
 function observe(operation: Operation, path: string, used: boolean): Observation {

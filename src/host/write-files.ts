@@ -4,7 +4,6 @@ import {
   chownSync,
   constants,
   existsSync,
-  lstatSync,
   mkdirSync,
   readFileSync,
   readlinkSync,
@@ -16,7 +15,7 @@ import {
 } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { fail } from '../syntax/diagnostic.js'
-import { disk, displayPath, pathError } from './reader.js'
+import { disk, displayPath, MOST_LINKS, pathError, refuseLinkLoop } from './reader.js'
 
 export interface OutputFile {
   /** Absolute. */
@@ -37,13 +36,20 @@ export function deferSignals(): void {
 }
 
 /** Where a write to `path` would land, once links are followed, even to something that does not exist yet. */
-export function realLocation(path: string): string {
+export function realLocation(path: string, links: number = 0): string {
   const found = disk.resolve(path)
   if (found) return found.path
-  const folder = realLocation(dirname(path))
+  const folder = realLocation(dirname(path), links)
   const real = join(folder, basename(path))
-  const isLink = disk.resolve(folder)?.kind === 'directory' && lstatSync(real, { throwIfNoEntry: false })
-  return isLink ? realLocation(resolve(folder, readlinkSync(real))) : real
+  let target: string
+  try {
+    target = readlinkSync(real)
+  } catch {
+    // It is no link. If it cannot be written either, the write says why.
+    return real
+  }
+  // The system reports no loop that passes through a missing folder, as in "missing/../self".
+  return links < MOST_LINKS ? realLocation(resolve(folder, target), links + 1) : refuseLinkLoop(path)
 }
 
 /** Up to the top of its work tree, whether a path is `.git` or lies in a repository's data, under any name. */

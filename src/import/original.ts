@@ -11,7 +11,8 @@ import type { Source } from '../syntax/source.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
 import { refuseCallLog } from '../workspace/call-log.js'
 import { openRoot } from '../workspace/files.js'
-import { holdsJson, openTarget } from '../workspace/target.js'
+import { holdsJson } from '../workspace/json-target.js'
+import { openTarget } from '../workspace/target.js'
 
 /** The prompt that an imported folder must rebuild. */
 export interface Original {

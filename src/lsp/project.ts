@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { TextDocument } from 'vscode-languageserver-textdocument'
 import type { Rendered } from '../evaluate/rendered.js'
-import { headLogOf } from '../host/git-history.js'
+import { headLogOf } from '../host/git.js'
 import { isInside, type Reader } from '../host/reader.js'
 import { lintTarget } from '../lint/lint.js'
 import type { ComparisonReport } from '../report/comparison/report.js'

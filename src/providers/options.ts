@@ -15,6 +15,8 @@ export const PROVIDERS = [
 export type ProviderName = (typeof PROVIDERS)[number]
 
 export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl100k', 'claude']
+/** What to call those whose name does not say which model they are from. */
+export const TOKENIZER_TITLES = /* @__PURE__ */ new Map([['deepseek', "DeepSeek V3's"]])
 
 /** Overrides for a provider's cache rules. Prices are multiples of the input price. */
 export interface CacheOptions {

@@ -22,7 +22,7 @@ export function defined<const T extends object>(fields: T): { -readonly [K in ke
 }
 
 /** Several APIs refuse an empty list where they accept none. */
-export function unlessEmpty<T>(items: T[]): T[] | undefined {
+export function unlessEmpty<List extends readonly unknown[]>(items: List): List | undefined {
   return items.length > 0 ? items : undefined
 }
 

@@ -1,7 +1,7 @@
 // A folder's templates as one row of literal lines and values, with the ways to skip and repeat them.
 import { spanIn, type Body } from '../program/body.js'
 import { definitionsOf, isSection, type Program } from '../program/program.js'
-import { walkDefinition, stepSpan, type Guard, type Subject } from '../program/walk.js'
+import { stepSpan, walkDefinition, type Guard, type Subject } from '../program/walk.js'
 import type { Span } from '../syntax/source.js'
 
 /** White space is left out of all texts, since blocks and partials trim and indent it. */
@@ -103,6 +103,6 @@ export class Atoms {
   }
 }
 
-function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+function append<MapKey, Item>(lists: Map<MapKey, Item[]>, key: MapKey, item: Item): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item])
 }

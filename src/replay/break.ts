@@ -5,10 +5,10 @@ import { blockText, sameBlock, toolOf } from '../providers/call.js'
 import type { Body } from '../providers/read.js'
 import type { CacheRules, CallBlock } from '../providers/types.js'
 import { formatPath } from '../syntax/json.js'
-import type { Blocks } from './link.js'
+import type { CallBlocks } from './link.js'
 
 /** The two texts of a block, and how many characters they share at the start. */
-export interface Edit {
+export interface BlockEdit {
   before: string
   after: string
   offset: number
@@ -23,7 +23,7 @@ export interface Break {
   token?: number
   /** A tool's name. */
   name?: string
-  edit?: Edit
+  edit?: BlockEdit
 }
 
 /**
@@ -31,7 +31,7 @@ export interface Break {
  * dropped is told from one that was edited. Only the text of those in `spelt` is written out.
  */
 function segmentsOf(
-  blocks: Blocks,
+  blocks: CallBlocks,
   part: PartName,
   count: number,
   from: number,
@@ -56,8 +56,8 @@ function segmentsOf(
 
 /** The first change within the first `here` blocks of `after` and `there` of `before`. */
 export function findBreak(
-  before: Blocks,
-  after: Blocks,
+  before: CallBlocks,
+  after: CallBlocks,
   there: number,
   here: number,
   rules: CacheRules,
@@ -100,7 +100,7 @@ export function findBreak(
 }
 
 /** How many characters the two texts share at their ends, after the offset. */
-function commonSuffix({ before, after, offset }: Edit): number {
+function commonSuffix({ before, after, offset }: BlockEdit): number {
   let end = 0
   const most = Math.min(before.length, after.length) - offset
   // Slices compare far faster than characters do.
@@ -112,7 +112,7 @@ function commonSuffix({ before, after, offset }: Edit): number {
 }
 
 /** The characters of an edited text that the earlier one lacks: its new lines, less what is the same at their ends. */
-export function newCharacters(edit: Edit): number {
+export function newCharacters(edit: BlockEdit): number {
   const { before, after, offset } = edit
   const end = commonSuffix(edit)
   const middle = after.slice(offset, after.length - end)

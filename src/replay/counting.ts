@@ -14,10 +14,6 @@ export class SampledCounter {
 
   constructor(private readonly counter: TokenCounter) {}
 
-  get isSampling(): boolean {
-    return this.#left < 0
-  }
-
   count(text: string): number {
     const bytes = Buffer.byteLength(text)
     if ((this.#left -= text.length) >= 0) return this.#measure(text)
@@ -30,7 +26,7 @@ export class SampledCounter {
     this.#tokens += tokens
     this.#bytes += Buffer.byteLength(text)
     // Samples seldom come again, so the counter need not keep them.
-    if (this.isSampling) this.counter.sweep()
+    if (this.#left < 0) this.counter.sweep()
     return tokens
   }
 }

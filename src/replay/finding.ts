@@ -2,7 +2,8 @@
 import type { CallPart } from '../providers/types.js'
 import { formatPath } from '../syntax/json.js'
 import type { Position } from '../syntax/source.js'
-import type { Break, Edit } from './break.js'
+import { detached } from '../tokens/memo.js'
+import type { BlockEdit, Break } from './break.js'
 import type { Loss } from './losses.js'
 import type { LogPlace } from './records.js'
 
@@ -23,7 +24,7 @@ export interface Surroundings {
   after: string
 }
 
-export interface Finding extends Pick<Loss, 'cause' | 'parameter' | 'minimum' | 'models'> {
+export interface LossFinding extends Pick<Loss, 'cause' | 'parameter' | 'minimum' | 'models'> {
   /** Findings with the same key have the same cure. */
   key: string
   example: LogPlace
@@ -43,13 +44,8 @@ export interface Finding extends Pick<Loss, 'cause' | 'parameter' | 'minimum' | 
 const REACH = 400
 const KEY_REACH = 40
 
-/** A slice would keep the whole of its text alive. */
-function copy(text: string, start: number, end: number): string {
-  return ` ${text.slice(Math.max(0, start), end)}`.slice(1)
-}
-
 /** Tells one place in a text from another by the line before it, whatever numbers stand there. */
-function landmark({ after, offset }: Edit): string {
+function landmark({ after, offset }: BlockEdit): string {
   const line = after.lastIndexOf('\n', offset - 1) + 1
   return after
     .slice(Math.max(0, line - KEY_REACH), line)
@@ -57,7 +53,7 @@ function landmark({ after, offset }: Edit): string {
     .slice(-KEY_REACH / 2)
 }
 
-export function findingOf(loss: Loss, example: LogPlace, findSource?: SourceFinder): Finding {
+export function findingOf(loss: Loss, example: LogPlace, findSource?: SourceFinder): LossFinding {
   const { cause, broken, unmarked, parameter, minimum, models } = loss
   const { part, path } = (broken ?? unmarked)?.block ?? {}
   const { edit, name, token } = broken ?? {}
@@ -91,9 +87,9 @@ export function findingOf(loss: Loss, example: LogPlace, findSource?: SourceFind
     token,
     source,
     text: edit && {
-      lead: copy(edit.after, offset - REACH, offset),
-      before: copy(edit.before, offset, offset + REACH),
-      after: copy(edit.after, offset, offset + REACH),
+      lead: detached(edit.after.slice(Math.max(0, offset - REACH), offset)),
+      before: detached(edit.before.slice(offset, offset + REACH)),
+      after: detached(edit.after.slice(offset, offset + REACH)),
     },
   }
 }

@@ -1,7 +1,7 @@
 // Adds judged calls up, in memory that does not grow with the log.
 import type { Ttl } from '../providers/types.js'
-import { findingOf, type Finding, type SourceFinder } from './finding.js'
-import type { Conversation } from './link.js'
+import { findingOf, type LossFinding, type SourceFinder } from './finding.js'
+import type { LoggedConversation } from './link.js'
 import { MINUTE } from './losses.js'
 import type { LogPlace } from './records.js'
 import type { Doubt, Judged } from './replay.js'
@@ -19,7 +19,7 @@ export interface Tally {
 
 export interface CauseTally {
   /** The first of its kind within a conversation, or else between two. */
-  finding: Finding
+  finding: LossFinding
   isWithin?: boolean
   calls: number
   tokens: number
@@ -29,25 +29,25 @@ export interface CauseTally {
   pauses: Map<number, number>
 }
 
-export interface Step {
+export interface CallRow {
   at: LogPlace
   time?: number
   tally: Tally
   /** Its largest loss. Only a row's first finding of each cause is kept. */
   cause?: CauseTally
-  finding?: Finding
+  finding?: LossFinding
 }
 
 /** A conversation. Of a long one, `steps` has only the start. */
-export interface Row {
+export interface ConversationRow {
   id: number
   model: string
   tally: Tally
-  steps: Step[]
+  steps: CallRow[]
 }
 
 const MOST_CAUSES = 500
-export const MOST_ROWS = 200
+const MOST_ROWS = 200
 const MOST_STEPS = 120
 const MOST_SPANS = 120
 
@@ -61,7 +61,7 @@ function addTo(sum: Tally, more: Tally): Tally {
 }
 
 /** Tallies over equal spans of time, or of calls. The spans double when there are too many. */
-export class Timeline {
+class Timeline {
   spans = new Map<number, Tally>()
   first = Infinity
   last = -Infinity
@@ -93,8 +93,8 @@ export class Ledger {
   readonly savings = new Map<Ttl, number>()
   pricesAsOf: string | undefined
   readonly #causes = new Map<string, CauseTally>()
-  readonly #rowOf = new WeakMap<Conversation, Row>()
-  #rows = new Set<Row>()
+  readonly #rowOf = new WeakMap<LoggedConversation, ConversationRow>()
+  #rows = new Set<ConversationRow>()
 
   constructor(private readonly options: { findSource?: SourceFinder; keepsRows: boolean }) {}
 
@@ -104,18 +104,18 @@ export class Ledger {
   }
 
   /** The conversations that lost most. */
-  get rows(): Row[] {
-    const byLoss = ({ tally: a }: Row, { tally: b }: Row): number =>
+  get rows(): ConversationRow[] {
+    const byLoss = ({ tally: a }: ConversationRow, { tally: b }: ConversationRow): number =>
       b.cost - a.cost || b.lost - a.lost || b.input - a.input
     return [...this.#rows].sort(byLoss).slice(0, MOST_ROWS)
   }
 
   /** Gives the call's own tally, and a finding for each of its losses. */
-  add({ turn, previous, usage, losses, bill, doubts }: Judged): { tally: Tally; findings: Finding[] } {
+  add({ turn, previous, usage, losses, bill, doubts }: Judged): { tally: Tally; findings: LossFinding[] } {
     const { input, read, written } = usage
     const tally = { calls: 1, input, read, written, lost: 0, paid: bill?.paid ?? 0, cost: 0 }
     const findings = losses.map(loss => findingOf(loss, turn.at, this.options.findSource))
-    const step: Step = { at: turn.at, time: turn.time, tally }
+    const step: CallRow = { at: turn.at, time: turn.time, tally }
     let largest = 0
     losses.forEach(({ from, to, idle }, index) => {
       const [cause, cost] = [this.#causeOf(findings[index]!), bill?.lost[index]]
@@ -148,7 +148,7 @@ export class Ledger {
   }
 
   /** Past the limit, new places count together under their cause. */
-  #causeOf(found: Finding): CauseTally {
+  #causeOf(found: LossFinding): CauseTally {
     const { cause, part, example } = found
     const isFull = this.#causes.size >= MOST_CAUSES && !this.#causes.has(found.key)
     const finding = isFull ? { key: `${cause} ${part}`, cause, part, example } : found
@@ -157,7 +157,7 @@ export class Ledger {
     return this.#causes.get(finding.key)!
   }
 
-  #addStep(conversation: Conversation, model: string, step: Step): void {
+  #addStep(conversation: LoggedConversation, model: string, step: CallRow): void {
     const row = this.#rowOf.get(conversation) ?? {
       id: conversation.id,
       model,

@@ -14,7 +14,7 @@ const OVERHEAD = 4000
 const ANCHORS = 4
 const SAMPLES = 32
 
-export interface Conversation {
+export interface LoggedConversation {
   /** From 1. */
   id: number
   /** Its last call, until it is forgotten. */
@@ -22,8 +22,8 @@ export interface Conversation {
 }
 
 /** What stays known of a call for as long as the simulator has its prefix. */
-export interface Turn {
-  conversation: Conversation
+export interface LoggedTurn {
+  conversation: LoggedConversation
   at: LogPlace
   time: number | undefined
   rules: CacheRules
@@ -37,17 +37,17 @@ export interface Turn {
 }
 
 export interface Remembered {
-  turn: Turn
-  blocks: Blocks
+  turn: LoggedTurn
+  blocks: CallBlocks
   size: number
   keys: number[]
 }
 
 /** An earlier call, and how many blocks of each lead up to the last that both have. */
 export interface Link {
-  turn: Turn
+  turn: LoggedTurn
   /** Absent once a later call has taken its place. */
-  blocks?: Blocks
+  blocks?: CallBlocks
   here: number
   there: number
   /** It is the step before this call in one conversation, not only a call that starts alike. */
@@ -79,7 +79,7 @@ function hashOf(value: unknown): number {
 }
 
 /** A call's blocks in the provider's order, with fingerprints that are worked out when asked for. */
-export class Blocks {
+export class CallBlocks {
   /** How many come before the messages. */
   readonly head: number
   readonly #prints: Int32Array
@@ -107,7 +107,7 @@ export class Blocks {
    * Takes the earlier call's copy of each block that both have, so that this call's body can be freed at once.
    * The first `shared` are known to be the same. Behind a break, the simulator holds the block, which gets the old value.
    */
-  adopt(earlier: Blocks, shared: number, shift: number): void {
+  adopt(earlier: CallBlocks, shared: number, shift: number): void {
     this.list.forEach((block, at) => {
       const from = at < Math.max(shared, this.head) ? at : at - shift
       const old = earlier.list[from]
@@ -126,7 +126,7 @@ export class Blocks {
 }
 
 /** Whether most of the shorter history is in the longer, as it still is after a cut or an edit. */
-function isSameHistory(blocks: Blocks, here: number, earlier: Blocks, there: number): boolean {
+function isSameHistory(blocks: CallBlocks, here: number, earlier: CallBlocks, there: number): boolean {
   const [own, known] = [blocks.prints(blocks.head, here), earlier.prints(earlier.head, there)]
   let common = 0
   for (const print of own) if (known.has(print)) common++
@@ -142,12 +142,12 @@ export class Linker {
   #size = 0
 
   find(
-    blocks: Blocks,
-    { replied, rules }: Turn,
-    { previous, sharedBlocks }: Outcome<Turn>,
+    blocks: CallBlocks,
+    { replied, rules }: LoggedTurn,
+    { previous, sharedBlocks }: Outcome<LoggedTurn>,
   ): Link | undefined {
     const { length } = blocks.list
-    const linkTo = (turn: Turn, here: number, there: number): Link => {
+    const linkTo = (turn: LoggedTurn, here: number, there: number): Link => {
       const { latest } = turn.conversation
       const isLatest = latest?.turn === turn
       const isRetry = here === length && there === turn.length
@@ -170,7 +170,7 @@ export class Linker {
   }
 
   /** Makes a call the latest of the conversation that it continues, or of a new one. */
-  add(turn: Turn, blocks: Blocks, link: Link | undefined, size: number): void {
+  add(turn: LoggedTurn, blocks: CallBlocks, link: Link | undefined, size: number): void {
     const before = link?.continues ? link.turn.conversation.latest : undefined
     // A call that goes on from the middle of a conversation is a fork, and has a row of its own.
     if (link?.continues && (!before || before.turn === link.turn || before.turn.replied <= link.there)) {

@@ -7,10 +7,10 @@ import { prefixOf } from '../providers/prefix.js'
 import type { CacheRules, Call, CallBlock, Ttl } from '../providers/types.js'
 import type { Usage } from '../providers/usage.js'
 import type { Break } from './break.js'
-import type { Blocks, Link, Turn } from './link.js'
+import type { CallBlocks, Link, LoggedTurn } from './link.js'
 import { prospectOf, tokensUpTo, type Prospect } from './prospect.js'
 
-export interface Reason {
+export interface LossReason {
   cause: Cause | Exclude<Limit, 'cold' | 'no-cache'> | 'model' | 'unexplained'
   broken?: Break
   /** For `no-marker`, the block that lacks one, and how: no block has one, or a later one that does not stay. */
@@ -23,7 +23,7 @@ export interface Reason {
 }
 
 /** The tokens from `from` to `to` of the call's input. */
-export interface Loss extends Reason {
+export interface Loss extends LossReason {
   from: number
   to: number
 }
@@ -31,22 +31,22 @@ export interface Loss extends Reason {
 /** A call, with all that is known of it. */
 export interface Case {
   call: Call
-  turn: Turn
-  blocks: Blocks
-  outcome: Outcome<Turn>
+  turn: LoggedTurn
+  blocks: CallBlocks
+  outcome: Outcome<LoggedTurn>
   link: Link | undefined
   usage: Usage | undefined
 }
 
 /** The reasons for each stretch of the prefix, in estimated tokens. Each lasts from the end of the one before. */
-type Stretches = [end: number, reason: Reason][]
+type Reasons = [end: number, reason: LossReason][]
 
 export const MINUTE = 60_000
 /** A conversation that has been silent for longer starts afresh. */
 const LONGEST_PAUSE = 24 * 60 * MINUTE
 /** A gap of so few tokens is the framing at the end of a request. */
 const FRAMING_TOKENS = 32
-const UNEXPLAINED: Reason = { cause: 'unexplained' }
+const UNEXPLAINED: LossReason = { cause: 'unexplained' }
 
 /** How many blocks each entry held that the earlier call stored: all of them, and those that would still be there. */
 function entriesOf(
@@ -61,7 +61,7 @@ function entriesOf(
   return { all: entries.map(({ at }) => at + 1), live: live.map(({ at }) => at + 1) }
 }
 
-function noMarker(subject: Case, prospect: Prospect): Reason {
+function noMarker(subject: Case, prospect: Prospect): LossReason {
   const { all } = entriesOf(subject, prospect)
   const { link, blocks } = subject
   const isDropped = link!.continues && all.some(end => end > link!.there)
@@ -71,7 +71,7 @@ function noMarker(subject: Case, prospect: Prospect): Reason {
 }
 
 /** The simulator saw the whole prefix, and says what kept it from being read. */
-function ofWhole(subject: Case, prospect: Prospect): Stretches {
+function ofWhole(subject: Case, prospect: Prospect): Reasons {
   const { outcome, link, blocks, turn } = subject
   const { why, parameter, idle, read } = outcome
   const end = tokensUpTo(outcome, prospect.reach)
@@ -83,7 +83,7 @@ function ofWhole(subject: Case, prospect: Prospect): Stretches {
 }
 
 /** A break is to blame only for what the earlier call had stored, and would still have had. */
-function ofBroken(subject: Case, prospect: Prospect, reason: Reason): Stretches {
+function ofBroken(subject: Case, prospect: Prospect, reason: LossReason): Reasons {
   const { outcome, link, turn, blocks } = subject
   const { reach, fresh, broken, turn: before } = prospect
   const { all, live } = entriesOf(subject, prospect)
@@ -113,13 +113,13 @@ function tokenOf(outcome: Outcome, { at, edit }: Break): number {
   return Math.round(start + (edit ? ((end - start) * edit.offset) / (edit.after.length || 1) : 0))
 }
 
-function stretchesOf(subject: Case, prospect: Prospect | undefined): Stretches {
+function reasonsOf(subject: Case, prospect: Prospect | undefined): Reasons {
   const { outcome, turn } = subject
-  const read: Stretches = [[outcome.read, UNEXPLAINED]]
+  const read: Reasons = [[outcome.read, UNEXPLAINED]]
   if (!prospect) return read
   const { broken, turn: before } = prospect
   const nameOf = ({ model, provider }: CacheRules): string => model ?? provider
-  const reason: Reason | undefined =
+  const reason: LossReason | undefined =
     before.rules !== turn.rules
       ? { cause: 'model', models: [nameOf(before.rules), nameOf(turn.rules)] }
       : broken &&
@@ -130,11 +130,11 @@ function stretchesOf(subject: Case, prospect: Prospect | undefined): Stretches {
   const isWhole = !reason && prospect.reach <= outcome.sharedBlocks
   const more = isWhole ? ofWhole(subject, prospect) : ofBroken(subject, prospect, reason ?? UNEXPLAINED)
   let end = outcome.read
-  for (const stretch of more) {
-    if (stretch[0] <= end) continue
-    if (stretch[1].cause === 'expired' && !isBridgeable(subject, stretch[1].idle!)) break
-    read.push(stretch)
-    end = stretch[0]
+  for (const [to, why] of more) {
+    if (to <= end) continue
+    if (why.cause === 'expired' && !isBridgeable(subject, why.idle!)) break
+    read.push([to, why])
+    end = to
   }
   return read
 }
@@ -143,7 +143,11 @@ function stretchesOf(subject: Case, prospect: Prospect | undefined): Stretches {
  * An estimated length of the prefix in the provider's own tokens, and how far off that may be. The earlier call's
  * logged input is the best measure, if the two grew as their bodies did.
  */
-function measured({ outcome, usage }: Case, before: Turn | undefined, tokens: number): [number, number] {
+function measured(
+  { outcome, usage }: Case,
+  before: LoggedTurn | undefined,
+  tokens: number,
+): [number, number] {
   if (!usage) return [tokens, 0]
   const scale = usage.input / outcome.total
   if (usage.summed || before?.summed) return [tokens * Math.min(1, scale), tokens / 2]
@@ -173,21 +177,21 @@ export function lossesOf(subject: Case): Loss[] {
   const behaviour = behaviourOf(rules, call.format)
   if (!link || continuesHistory(call) || behaviour.stores === 'nothing') return []
   const prospect = prospectOf(outcome, blocks, link)
-  let stretches = stretchesOf(subject, prospect)
-  const estimate = stretches.at(-1)![0]
+  let reasons = reasonsOf(subject, prospect)
+  const estimate = reasons.at(-1)![0]
   const [whole, doubt] = measured(subject, prospect?.turn, estimate)
   const could = Math.round(whole) - (Math.round(whole) % behaviour.step)
   const minimum = minimumOf(rules, behaviour)
   if (could < minimum) {
     // Only a marker asks for so short a prefix to be cached.
     if (minimum !== rules.minTokens || !blocks.list.some(({ marker }) => marker)) return []
-    stretches = [[estimate, { cause: 'below-minimum', minimum }]]
+    reasons = [[estimate, { cause: 'below-minimum', minimum }]]
   }
   // An attempt with no usage may never have arrived, and usage with no cache figure may hide a hit.
   const isUnsure = !usage || usage.silent || link.turn.input === undefined
   const losses: Loss[] = []
   let from = usage?.read ?? outcome.read
-  for (const [end, given] of stretches) {
+  for (const [end, given] of reasons) {
     const isRefuted =
       (given.cause === 'below-minimum' && estimate < minimum && could >= minimum) ||
       (given.cause === 'key-order' && from > (outcome.shared * whole) / estimate + doubt + FRAMING_TOKENS)

@@ -9,8 +9,8 @@ import { suggest } from '../syntax/suggest.js'
 import { decodeBody, timeOf } from './values.js'
 
 const KEYS = ['request', 'usage', 'time', 'url', 'model'] as const
-type Key = (typeof KEYS)[number]
-export type FieldMap = Partial<Record<Key, string[]>>
+type MapKey = (typeof KEYS)[number]
+export type FieldMap = Partial<Record<MapKey, string[]>>
 
 const MOST_DEPTH = 5
 const MOST_FIELDS = 2000
@@ -22,8 +22,8 @@ export function parseMap(text: string): FieldMap {
   for (const pair of text.split(',')) {
     const [, key, path] = /^\s*(\w+)\s*=\s*(\S.*)$/.exec(pair) ?? []
     if (!key) fail('usage', '--map takes request=PATH,usage=PATH,time=PATH, where a PATH is like data.body.')
-    if (!KEYS.includes(key as Key)) fail('usage', `--map has no "${key}". ${suggest(key, KEYS)}`)
-    map[key as Key] = path!
+    if (!KEYS.includes(key as MapKey)) fail('usage', `--map has no "${key}". ${suggest(key, KEYS)}`)
+    map[key as MapKey] = path!
       .trim()
       .split(/[.[\]]+/)
       .filter(Boolean)
@@ -58,7 +58,7 @@ export function applyMap(record: unknown, map: FieldMap, known: Exchange | undef
 
 /** The `--map` that would read this record, if it holds a request anywhere. */
 export function suggestMap(record: unknown): string | undefined {
-  const found: Partial<Record<Key, string>> = {}
+  const found: Partial<Record<MapKey, string>> = {}
   const queue: [unknown, string[]][] = [[record, []]]
   for (const [stored, path] of queue) {
     const [value, name, key] = [decodeBody(stored), path.join('.') || '.', path.at(-1) ?? '']

@@ -2,12 +2,12 @@
 import type { Outcome } from '../cache/simulator.js'
 import { sameBlock } from '../providers/call.js'
 import { findBreak, newCharacters, type Break } from './break.js'
-import type { Blocks, Link, Turn } from './link.js'
+import type { CallBlocks, Link, LoggedTurn } from './link.js'
 
 export interface Prospect {
   /** The earlier call. Its blocks are absent once a later one has taken its place. */
-  turn: Turn
-  earlier?: Blocks
+  turn: LoggedTurn
+  earlier?: CallBlocks
   /** How many blocks of this call it covers, and the tokens among them that are new. */
   reach: number
   fresh: number
@@ -28,8 +28,8 @@ export function tokensUpTo({ ends }: Outcome, count: number): number {
 
 function freshTokens(
   outcome: Outcome,
-  blocks: Blocks,
-  earlier: Blocks,
+  blocks: CallBlocks,
+  earlier: CallBlocks,
   broken: Break,
   reach: number,
 ): number {
@@ -46,7 +46,7 @@ function freshTokens(
   return fresh
 }
 
-function systemOf({ list, head }: Blocks): string {
+function systemOf({ list, head }: CallBlocks): string {
   return list
     .slice(0, head)
     .reduce(
@@ -56,7 +56,7 @@ function systemOf({ list, head }: Blocks): string {
 }
 
 /** A sub-agent may be handed the history, under instructions of its own. */
-function isOtherAgent(earlier: Blocks, blocks: Blocks, { edit }: Break): boolean {
+function isOtherAgent(earlier: CallBlocks, blocks: CallBlocks, { edit }: Break): boolean {
   if (edit && edit.offset > CHANCE_CHARACTERS) return false
   const [before, after] = [systemOf(earlier), systemOf(blocks)]
   const kept = after.length - newCharacters({ before, after, offset: 0 })
@@ -64,7 +64,7 @@ function isOtherAgent(earlier: Blocks, blocks: Blocks, { edit }: Break): boolean
 }
 
 /** A call that opens a conversation, and whose tools or system text no earlier call had. */
-function ofOpening(outcome: Outcome, blocks: Blocks, { conversation }: Turn): Prospect | undefined {
+function ofOpening(outcome: Outcome, blocks: CallBlocks, { conversation }: LoggedTurn): Prospect | undefined {
   if (!conversation.latest) return undefined
   const { turn, blocks: earlier } = conversation.latest
   const broken = findBreak(earlier, blocks, earlier.head, blocks.head, turn.rules)
@@ -95,7 +95,7 @@ function ofOpening(outcome: Outcome, blocks: Blocks, { conversation }: Turn): Pr
 }
 
 /** Undefined when the call has nothing to do with an earlier one, but for what it happens to read. */
-export function prospectOf(outcome: Outcome, blocks: Blocks, link: Link): Prospect | undefined {
+export function prospectOf(outcome: Outcome, blocks: CallBlocks, link: Link): Prospect | undefined {
   const { turn, blocks: earlier, here: reach } = link
   if (reach < blocks.head) return ofOpening(outcome, blocks, turn)
   const broken =

@@ -136,22 +136,17 @@ async function parseDocuments(text: string, file: string): Promise<unknown[]> {
   )
 }
 
-function entriesOf(values: readonly unknown[], file: string, size: number): LogRecord[] {
-  return values.map((value, index) => ({
-    at: { file, line: null, entry: index + 1 },
-    value,
-    size: size / values.length,
-  }))
-}
-
 /** Gives a log's records in batches. All of a document come in one. */
 export async function* readRecords(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<LogRecord[]> {
   /** The lines so far, until one of them shows that each is a record. */
   let held: string[] | undefined = []
-  let [line, size, leading] = [0, 0, 0]
+  let [line, entry, size, leading] = [0, 0, 0, 0]
+  /** Entries count on through the file, since each of its lines may be a list. */
+  const entriesOf = (values: readonly unknown[], length: number): LogRecord[] =>
+    values.map(value => ({ at: { file, line: null, entry: ++entry }, value, size: length / values.length }))
   const recordsOf = (text: string, line: number, value = parseJson(text)): LogRecord[] => {
     const many = recordsIn(value)
-    if (many) return entriesOf(many, file, text.length)
+    if (many) return entriesOf(many, text.length)
     return value !== undefined || text.trim() ? [{ at: { file, line }, value, size: text.length }] : []
   }
   for await (const lines of linesOf(chunks, file)) {
@@ -185,7 +180,6 @@ export async function* readRecords(chunks: AsyncIterable<Buffer>, file: string):
   const documents = await parseDocuments(held.splice(0).join('\n'), file)
   yield entriesOf(
     documents.flatMap(document => recordsIn(document) ?? [document]),
-    file,
     size,
   )
 }

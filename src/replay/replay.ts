@@ -1,8 +1,8 @@
 // Sends a log's calls through the simulator, and judges each.
 import { Simulator } from '../cache/simulator.js'
 import { continuesHistory } from '../providers/call.js'
-import type { CacheOptions } from '../providers/options.js'
 import { isReply } from '../providers/history.js'
+import type { CacheOptions } from '../providers/options.js'
 import { withPrices } from '../providers/prices.js'
 import { cacheRules } from '../providers/rules.js'
 import type { CacheRules, Call } from '../providers/types.js'
@@ -10,15 +10,15 @@ import type { Usage } from '../providers/usage.js'
 import { loadCounter } from '../tokens/load.js'
 import { billOf, type Bill } from './bill.js'
 import { SampledCounter } from './counting.js'
-import { Blocks, Linker, MOST_REMEMBERED, type Turn } from './link.js'
+import { CallBlocks, Linker, MOST_REMEMBERED, type LoggedTurn } from './link.js'
 import { lossesOf, type Loss } from './losses.js'
 import type { LoggedCall } from './read.js'
 
 /** What can be said of one call. */
 export interface Judged {
-  turn: Turn
+  turn: LoggedTurn
   /** The call that it continues. */
-  previous?: Turn
+  previous?: LoggedTurn
   usage: Usage
   losses: Loss[]
   bill?: Bill
@@ -47,7 +47,7 @@ export class Replay {
   readonly linker = new Linker()
   readonly #counters = new Map<string, SampledCounter>()
   readonly #rules = new Map<string, CacheRules>()
-  readonly #simulator = new Simulator<Turn>({
+  readonly #simulator = new Simulator<LoggedTurn>({
     count: (text, { tokenizer }) => this.#counters.get(tokenizer)!.count(text),
     maxSize: MOST_REMEMBERED,
   })
@@ -82,10 +82,10 @@ export class Replay {
 
   #judge({ at, call, usage: logged, time: made, size }: LoggedCall, rules: CacheRules): Judged {
     const time = made === undefined ? undefined : (this.#clock = Math.max(this.#clock, made))
-    const turn: Turn = { conversation: { id: 0 }, at, time, rules, length: 0, replied: 0, total: 0 }
+    const turn: LoggedTurn = { conversation: { id: 0 }, at, time, rules, length: 0, replied: 0, total: 0 }
     const outcome = this.#simulator.send(call, rules, { time, tag: turn })
     const { total, read, written } = outcome
-    const blocks = new Blocks(outcome.blocks)
+    const blocks = new CallBlocks(outcome.blocks)
     const usage = logged && settled(logged, total)
     const replied = outcome.blocks.findLastIndex(isReply) + 1
     Object.assign(turn, {

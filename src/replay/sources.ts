@@ -5,7 +5,7 @@ import { formatSubject, type Guard, type Subject } from '../program/walk.js'
 import { positionOf, type Span } from '../syntax/source.js'
 import { align, type Piece } from './align.js'
 import { Atoms, inkOffset, squeeze, type Atom } from './atoms.js'
-import type { Edit } from './break.js'
+import type { BlockEdit } from './break.js'
 import type { PromptSource, SourceFinder } from './finding.js'
 
 /** How far around a break to look. The next is tried while a long value hides the literal text. */
@@ -15,7 +15,7 @@ const MOST_REMEMBERED = 5000
 const BLANK_LINE = /\n[ \t]*\n/
 
 /** One text around the break, laid over the templates. */
-interface Reading {
+interface Alignment {
   text: string
   path: Piece[]
   /** The pieces that hold the break: one literal, or the values that stand side by side there. */
@@ -25,7 +25,7 @@ interface Reading {
   next?: Piece
 }
 
-function read(atoms: Atoms, text: string, offset: number): Reading {
+function read(atoms: Atoms, text: string, offset: number): Alignment {
   const path = align(atoms, text)
   const literals = path.filter(({ atom }) => atom.text)
   const last = literals.findLast(({ start }) => start <= offset)
@@ -53,7 +53,7 @@ function oneOf(values: readonly Atom[], lead: string, whole: string): PromptSour
 /** The value that the break lies in, if the literal text around it leaves no other. */
 function valueAt(
   atoms: Atoms,
-  { text, here, last, next }: Reading,
+  { text, here, last, next }: Alignment,
   offset: number,
 ): PromptSource | undefined {
   if (here[0]?.atom.text || !(last ?? next)) return undefined
@@ -94,13 +94,13 @@ function testBetween(atoms: Atoms, pair: (Atom | undefined)[]): PromptSource | u
   return sourceAt(atoms.tests.get(guard.terms), isOne ? first : undefined)
 }
 
-function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSource | undefined {
+function locate(atoms: Atoms, { before, after, offset: shared }: BlockEdit): PromptSource | undefined {
   for (const reach of REACHES) {
     const start = Math.max(0, shared - reach)
     const offset = squeeze(after.slice(start, shared)).length
     const [old, now] = [before, after].map(text =>
       read(atoms, text.slice(start, shared + reach), offset),
-    ) as [Reading, Reading]
+    ) as [Alignment, Alignment]
     const isCut = (start > 0 && !now.last) || (shared + reach < after.length && !now.next)
     if (isCut && !now.here[0]?.atom.text) continue
     const [was, is] = [old.here[0], now.here[0]]
@@ -117,7 +117,7 @@ function locate(atoms: Atoms, { before, after, offset: shared }: Edit): PromptSo
       const value = (isInBoth || (!was && !is)) && !isEdited && valueAt(atoms, one, offset)
       if (value) return value
     }
-    const isAtEnd = ({ text }: Reading): boolean => squeeze(text).length === offset
+    const isAtEnd = ({ text }: Alignment): boolean => squeeze(text).length === offset
     const isKnown =
       (was ?? isAtEnd(old)) &&
       (is ?? isAtEnd(now)) &&
@@ -147,7 +147,7 @@ export function sourceFinder(program: Program): SourceFinder {
   )
   const known = new Map<string, PromptSource | undefined>()
   /** A clock breaks every call at one place. Several tags can meet there, so what follows counts too. */
-  const remembered = (edit: Edit): PromptSource | undefined => {
+  const remembered = (edit: BlockEdit): PromptSource | undefined => {
     const { before, after, offset } = edit
     const around = (text: string): string =>
       text.slice(Math.max(0, offset - KEY_REACH), offset + KEY_REACH).replace(/[\da-f-]{8,}|\d/g, '0')

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path'
 import type { Rendered } from '../evaluate/rendered.js'
 import { displayPath } from '../host/reader.js'
 import { framingOf } from '../providers/framing.js'
+import { TOKENIZER_TITLES } from '../providers/options.js'
 import type { CacheRules } from '../providers/types.js'
 
 /** How a format shows someone's text, such as a name, within a sentence. */
@@ -27,7 +28,7 @@ export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quo
   const notes: string[] = []
   if (!tokenizerExact) {
     const whose = model === undefined ? provider : quote(model)
-    const used = rules.tokenizer === 'deepseek' ? "DeepSeek V3's" : quote(tokenizerName(rules))
+    const used = TOKENIZER_TITLES.get(rules.tokenizer) ?? quote(tokenizerName(rules))
     notes.push(`Token counts are estimates: ${used} stands in for the tokenizer of ${whose}.`)
   }
   const { text: scale } = framingOf(rules)

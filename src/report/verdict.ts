@@ -6,14 +6,14 @@ import { UNBOUNDED } from '../providers/framing.js'
 import type { CacheRules } from '../providers/types.js'
 import { formatNumber, plural } from '../syntax/numbers.js'
 
-interface Subject {
+interface Judgement {
   reuse: Reuse
   after?: Rendered
   change?: TokenChange
   tokens?: { shared: number }
 }
 
-function describeLimit({ reuse, after }: Subject, rules: CacheRules): string | undefined {
+function describeLimit({ reuse, after }: Judgement, rules: CacheRules): string | undefined {
   const { minTokens } = rules
   const { why, parameter, reusable } = reuse
   if (why === 'parameter') return `${parameter} changed`
@@ -31,13 +31,13 @@ function describeLimit({ reuse, after }: Subject, rules: CacheRules): string | u
 }
 
 /** The verdict and its figure, as a clause. */
-export function describeReuse(subject: Subject, rules: CacheRules): string {
-  const { verdict, reusable, atLeast, atMost } = subject.reuse
+export function describeReuse(judgement: Judgement, rules: CacheRules): string {
+  const { verdict, reusable, atLeast, atMost } = judgement.reuse
   const who = rules.provider === 'unknown' ? 'the server' : rules.provider
-  const limit = describeLimit(subject, rules)
+  const limit = describeLimit(judgement, rules)
   const why = limit ? ` (${limit})` : ''
   // Beside the text's own count, a larger figure would look like a slip.
-  const framed = subject.tokens && reusable > subject.tokens.shared ? ' with its framing' : ''
+  const framed = judgement.tokens && reusable > judgement.tokens.shared ? ' with its framing' : ''
   const amount = `${atLeast === atMost ? '' : 'about '}${plural(reusable, 'token')}${framed}`
   if (verdict === 'hit') return `${who} reuses ${amount}${why}`
   if (verdict === 'miss') return `${who} reuses nothing${why}`
@@ -63,7 +63,7 @@ function cureOfBreak({ part, cause, side }: TokenChange): string {
 }
 
 /** What to change, if anything would help. */
-export function describeCure({ reuse, after, change }: Subject): string | undefined {
+export function describeCure({ reuse, after, change }: Judgement): string | undefined {
   const { why, parameter, reusable } = reuse
   if (!after?.request) {
     return change?.cause === 'variable'
@@ -79,11 +79,11 @@ export function describeCure({ reuse, after, change }: Subject): string | undefi
 }
 
 /** The line that a report leads with. */
-export function describeVerdict(subject: Subject, rules: CacheRules): [label: string, clause: string] {
-  const { reuse, change } = subject
+export function describeVerdict(judgement: Judgement, rules: CacheRules): [label: string, clause: string] {
+  const { reuse, change } = judgement
   const isPart = change !== undefined || reuse.why !== undefined
   const label = { hit: isPart ? 'Partial hit' : 'Cache hit', miss: 'Cache miss', possible: 'No promise' }
-  return [`${label[reuse.verdict]}:`, `${describeReuse(subject, rules)}.`]
+  return [`${label[reuse.verdict]}:`, `${describeReuse(judgement, rules)}.`]
 }
 
 export function reuseJson({ verdict, reusable, atLeast, atMost, why, parameter }: Reuse): object {

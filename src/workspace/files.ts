@@ -12,7 +12,7 @@ import { toSource } from '../syntax/text.js'
 const parses = new WeakMap<Uint8Array, { file: string; result: unknown; problems: Diagnostic[] }>()
 
 /** Reads the files of one folder, within the limit on their total size. */
-export class Files {
+export class FolderFiles {
   readonly realPaths = new Set<string>()
   #bytes = 0
 

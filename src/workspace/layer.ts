@@ -22,12 +22,12 @@ import { readSettings, type Settings } from '../program/settings.js'
 import { readUnit } from '../program/unit.js'
 import type { Variable } from '../program/variable.js'
 import { readJsonVariables } from '../program/vars-file.js'
-import { modelFiles } from '../tokens/model-files.js'
 import { attempt, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
 import { partialName } from '../syntax/template.js'
-import { Files, openRoot } from './files.js'
-import type { Folder } from './load.js'
+import { modelFiles } from '../tokens/model-files.js'
+import { FolderFiles, openRoot } from './files.js'
+import type { Folder } from './folder.js'
 
 /** One folder's files, read. After errors it holds whatever could be. */
 export interface LoadedLayer extends Layer, Omit<Folder, 'program' | 'layers'> {
@@ -73,7 +73,7 @@ function loadPartials(
     ...toPartial(path, '', GLOBAL),
     unreadable: problems,
   })
-  const files = new Files(root, [])
+  const files = new FolderFiles(root, [])
   root.reader.prefetch?.(listed.map(({ real }) => real))
   const partials = listed.map(file => {
     const partial = attempt(files.problems, () =>
@@ -115,7 +115,7 @@ function basesOf(
 export function loadLayer(path: string, reader: Reader, problems: Diagnostic[]): LoadedLayer {
   const { root, lone } = openRoot(path, reader)
   const found: Diagnostic[] = []
-  const files = new Files(root, found)
+  const files = new FolderFiles(root, found)
   const read = (lone ? undefined : files.parseTop(SETTINGS_FILE, readSettings)) ?? {}
   const { locate, ignore = [], scopeVariables, ...settings } = read
   delete settings.extends

@@ -1,30 +1,13 @@
 import { resolve } from 'node:path'
-import type { Skipped } from '../host/listing.js'
 import type { Reader } from '../host/reader.js'
 import { overlay, type Layer } from '../program/layers.js'
 import { link } from '../program/link.js'
-import type { Program } from '../program/program.js'
 import { checkScopes } from '../program/scope-checks.js'
 import { includedPartials } from '../program/uses.js'
 import { error, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
+import type { Folder } from './folder.js'
 import { loadLayer, type LoadedLayer } from './layer.js'
-
-/** A loaded folder. After errors it holds whatever could be read. */
-export interface Folder {
-  /** As reports show it. */
-  readonly path: string
-  readonly program: Program
-  /** The folders that it is made of, the base first, as reports show them. */
-  readonly layers: readonly string[]
-  readonly skipped: readonly Skipped[]
-  /** Some file of settings or values failed to load, so a variable that seems unknown may be defined there. */
-  readonly incomplete: boolean
-  /** The same, for a tool. */
-  readonly lacksTools?: boolean
-  /** Whether a file at this real path would be read as part of the folder. */
-  reads(real: string): boolean
-}
 
 const MOST_LAYERS = 64
 
@@ -74,9 +57,8 @@ export function loadFolder(
   const program = { ...link(settings, definitions, found), places }
   note(problems, found)
 
-  const included = layers.some(({ partialPaths }) => partialPaths.size > 0)
-    ? includedPartials(program)
-    : new Set<string>()
+  const hasPartials = layers.some(({ partialPaths }) => partialPaths.size > 0)
+  const included = hasPartials ? includedPartials(program) : new Set<string>()
   const includedPaths = layers.flatMap(layer =>
     [...included].map(name => `${layer.path === '.' ? '' : `${layer.path}/`}${name}.md`),
   )

@@ -12,9 +12,9 @@ import { toSource } from '../syntax/text.js'
 import { loadCounter } from '../tokens/load.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
 import { openRoot } from './files.js'
-import type { LoadOptions } from './load-prompts.js'
+import { holdsJson } from './json-target.js'
+import type { LoadOptions } from './load-options.js'
 import { loadFolder } from './load.js'
-import { holdsJson } from './target.js'
 import type { InputReader } from './workspace.js'
 
 interface Loaded {

@@ -15,15 +15,16 @@ import type { Variable } from '../program/variable.js'
 import type { ProviderOptions } from '../providers/options.js'
 import { cacheRules } from '../providers/rules.js'
 import { refuseConflict } from '../syntax/conflicts.js'
-import { attempt, fail, note, type Diagnostic } from '../syntax/diagnostic.js'
+import { fail, note, type Diagnostic } from '../syntax/diagnostic.js'
 import { JsonFile } from '../syntax/json-file.js'
-import { isRecord } from '../syntax/json.js'
 import type { Source } from '../syntax/source.js'
 import { lessFinalNewline, toSource } from '../syntax/text.js'
 import { loadCounter } from '../tokens/load.js'
 import { refuseCallLog } from './call-log.js'
 import { openRoot } from './files.js'
-import { loadFolder, type Folder } from './load.js'
+import type { Folder } from './folder.js'
+import { holdsJson, JSON_EXTENSION, readJsonTarget } from './json-target.js'
+import { loadFolder } from './load.js'
 
 /** What a command works on. */
 export interface Target {
@@ -55,7 +56,6 @@ export interface TargetOptions {
   incomplete?: boolean
 }
 
-const JSON_EXTENSION = /\.(json[cl]?|ndjson)$/i
 const BRACE_CODES = ['malformed-reference', 'unclosed-raw', 'unknown-variable']
 
 function finishedPrompt(source: Source, real: string): Folder {
@@ -112,54 +112,19 @@ export function folderTarget(
   }
 }
 
-/** A log or a pipe may hold a request, or a saved build, under any name. Read as prose, it would give false figures. */
-export async function holdsJson(source: Source): Promise<boolean> {
-  if (JSON_EXTENSION.test(source.file)) return true
-  const value = /^\s*\{/.test(source.text) ? attempt([], () => new JsonFile(source).value) : undefined
-  if (!isRecord(value)) return false
-  return 'formatVersion' in value || !!(await import('../providers/captured.js')).readRequest(value)
-}
-
-async function readJsonTarget(
-  json: JsonFile,
-  overrides: Overrides,
-  problems: Diagnostic[],
-): Promise<Rendered> {
-  if (overrides.maxTokens !== undefined)
-    fail('usage', '--max-tokens needs a folder or a text file, not JSON.')
-  if (isRecord(json.value) && 'formatVersion' in json.value) {
-    return (await import('../captured/saved-build.js')).readSavedBuild(json, overrides, problems)
-  }
-  const request = (await import('../providers/captured.js')).readRequest(json.value)
-  if (request) return (await import('../captured/request.js')).compileRequest(json, request, overrides)
-  const message =
-    'This JSON is neither a saved build nor the body of a provider request. ' +
-    'If a log wraps the request, save the body alone; for a tools or settings file, name its folder.'
-  return fail('unknown-json', message, json.source.file)
-}
-
-/** Opens a folder or a file. Problems that leave something to go on with go to `problems`; others are thrown. */
-export async function openTarget(
+/** Opens a file that is no template: a finished prompt, a saved build or a captured request. */
+async function openFinished(
   path: string,
-  options: TargetOptions,
+  real: string,
+  { reader, literal, overrides = {} }: TargetOptions,
   problems: Diagnostic[],
 ): Promise<Target> {
-  const { reader, literal, overrides = {} } = options
-  const { lone } = openRoot(path, reader)
-  if (!lone || (SECTION_EXTENSION.test(path) && !literal)) {
-    if (literal) fail('usage', `--literal takes a file as a finished prompt, but ${path} is a folder.`)
-    const folder = loadFolder(path, reader, problems)
-    const { program, lacksTools } = folder
-    if (!lacksTools) note(problems, checkToolMentions(program, program.scopes, new Set(program.knownTools)))
-    return folderTarget(folder, lone ? 'section' : 'folder', options)
-  }
-
   const file = displayPath(resolve(path))
   // A saved build or a request holds values, which no diagnostic may quote.
-  const source = toSource(reader.read(lone.real), file, JSON_EXTENSION.test(path))
+  const source = toSource(reader.read(real), file, JSON_EXTENSION.test(path))
   if (!literal || source.confidential) await refuseCallLog(source)
   if ((literal && !source.confidential) || !(await holdsJson(source)))
-    return folderTarget(finishedPrompt(source, lone.real), 'text', { reader, overrides })
+    return folderTarget(finishedPrompt(source, real), 'text', { reader, overrides })
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
   const evaluateScope: Target['evaluate'] = async scope =>
     scope === rendered.scope
@@ -172,6 +137,23 @@ export async function openTarget(
     options: rendered.options,
     evaluate: evaluateScope,
   }
+}
+
+/** Opens a folder or a file. Problems that leave something to go on with go to `problems`; others are thrown. */
+export async function openTarget(
+  path: string,
+  options: TargetOptions,
+  problems: Diagnostic[],
+): Promise<Target> {
+  const { reader, literal } = options
+  const { lone } = openRoot(path, reader)
+  if (lone && (literal || !SECTION_EXTENSION.test(path)))
+    return openFinished(path, lone.real, options, problems)
+  if (literal) fail('usage', `--literal takes a file as a finished prompt, but ${path} is a folder.`)
+  const folder = loadFolder(path, reader, problems)
+  const { program, lacksTools } = folder
+  if (!lacksTools) note(problems, checkToolMentions(program, program.scopes, new Set(program.knownTools)))
+  return folderTarget(folder, lone ? 'section' : 'folder', options)
 }
 
 /** Evaluates one of a target's scopes again, under values that a search has found. */

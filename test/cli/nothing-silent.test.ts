@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process'
 import { expect, it } from 'vitest'
-import { project, run, section, write } from '../helpers.js'
+import { BIN, ENV, project, run, section, write } from '../helpers.js'
 
 const TOOL = { name: 'read', parameters: { type: 'object' } }
 
@@ -98,4 +99,11 @@ it('shows the changes after one that is too large for a comment, and a tool with
   expect(status).toBe(0)
   expect(stdout).toMatch(/left out to fit a comment[^]*\+ New[^]*tool `read`/)
   expect(stdout.length).toBeLessThan(65_536)
+})
+
+it('gives a value from a pipe to both sides of a diff', () => {
+  const dir = project({ 'prompts/a.md': 'Hello, {{name}}.' })
+  const script = 'echo Ada | "$0" "$1" diff prompts prompts --var-file name=/dev/stdin --json'
+  const stdout = execFileSync('sh', ['-c', script, process.execPath, BIN], { cwd: dir, env: ENV })
+  expect(JSON.parse(stdout).scopes).toMatchObject([{ changed: false }])
 })

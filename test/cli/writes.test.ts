@@ -67,3 +67,15 @@ it.each(['-', 'new/'])('refuses --out %s, which names no file', path => {
   expect(run(dir, ['build', '--out', path]).status).toBe(2)
   expect(readdirSync(dir)).toEqual(['prompts'])
 })
+
+it.each([['build', '--out'], ['init']])('refuses a name that is too long to write: %s', (...command) => {
+  const { status, stderr } = run(project({ 'prompts/a.md': 'A' }), [...command, 'n'.repeat(300)])
+  expect(stderr).toContain('its name is too long')
+  expect(status).toBe(2)
+})
+
+it('refuses an output link that leads to itself through a missing folder', () => {
+  const dir = project({ 'prompts/a.md': 'A' })
+  symlinkSync('missing/../out.txt', join(dir, 'out.txt'))
+  expect(run(dir, ['build', '--out', 'out.txt']).stderr).toContain('symlink-loop')
+})

@@ -277,3 +277,10 @@ it.each([
 ])('reads the usage of %s', (_, answer, written) => {
   expect(readUsage(answer)).toMatchObject({ input: 100, read: 60, written })
 })
+
+it('numbers entries through a log whose lines are lists', () => {
+  const page = (...turns) => turns.map(turn => request(RULES, turn))
+  const dir = project({ 'pages.jsonl': lines([page(0, 1), page(2, 3)]) })
+  const calls = run(dir, ['replay', 'pages.jsonl', '--calls']).stdout.trim().split('\n')
+  expect(calls.map(call => JSON.parse(call).entry)).toEqual([1, 2, 3, 4])
+})

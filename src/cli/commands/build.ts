@@ -1,4 +1,3 @@
-import type { OutputFile } from '../../host/write-files.js'
 import { fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
 import type { InputFlags, OutputFlags } from '../flags.js'
 import { openInput } from '../inputs.js'
@@ -21,5 +20,5 @@ export async function build(path: string, flags: BuildFlags, problems: Diagnosti
   problems.push(...unusedValues(flags, [target]))
   if (!writesFiles(flags)) return print('stdout', outputs[0]!.text)
   const { deliver } = await import('../deliver.js')
-  deliver(outputs as OutputFile[], [target], flags, problems)
+  deliver(outputs, [target], flags, problems)
 }

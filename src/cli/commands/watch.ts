@@ -1,6 +1,6 @@
 import { diagnosticsOf, fail, hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
 import { exitStatus, printDiagnostics } from '../io.js'
-import { checkModuleFlags, moduleOut } from '../modules.js'
+import { checkModuleFlags, writesModule } from '../modules.js'
 import { checkOutputFlags, writesFiles } from '../outputs.js'
 import { isPath, loadRevision } from '../revision.js'
 import { loadVersion } from '../versions.js'
@@ -8,7 +8,7 @@ import { Session, type WatchFlags } from '../watch-session.js'
 
 export async function watch(path: string, flags: WatchFlags, problems: Diagnostic[]): Promise<void> {
   checkOutputFlags(flags)
-  if (moduleOut(flags)) checkModuleFlags(flags.out!, flags)
+  if (writesModule(flags)) checkModuleFlags(flags.out!, flags)
   if (flags.format !== 'text' && !writesFiles(flags)) {
     fail('usage', '--format chooses what --out or --out-dir writes. For reports as JSON, use --json.')
   }

@@ -1,19 +1,19 @@
 import { diffArrays } from 'diff'
-import { NOT_ASCII } from '../../tokens/bytes.js'
 import type { SegmentChange } from '../../cache/segment-changes.js'
 import type { Span } from '../../syntax/source.js'
-import type { Masks } from './masking.js'
+import { NOT_ASCII } from '../../tokens/bytes.js'
 import { codePointLabel, visible } from '../terminal.js'
+import type { Masks } from './masking.js'
 
 /** A stretch of a line, already safe to show. */
-export interface Run {
+export interface Phrase {
   text: string
   changed: boolean
 }
 
 export interface DiffLine {
   sign: ' ' | '-' | '+'
-  runs: Run[]
+  phrases: Phrase[]
 }
 
 export interface Hunk {
@@ -28,14 +28,14 @@ const DEEPEST_INDENT = 12
 const MOST_LINE_EDITS = 1000
 const MOST_WORD_EDITS = 100
 
-interface Edit {
+interface Replacement {
   same: string[]
   removed: string[]
   added: string[]
 }
 
 /** Runs of what stays, each followed by what is replaced. */
-function edits(before: string[], after: string[], maxEditLength: number): Edit[] {
+function edits(before: string[], after: string[], maxEditLength: number): Replacement[] {
   const most = Math.min(before.length, after.length)
   let head = 0
   let tail = 0
@@ -43,7 +43,9 @@ function edits(before: string[], after: string[], maxEditLength: number): Edit[]
   while (tail < most - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++
   const [old, now] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)]
   const parts = old.length > 0 && now.length > 0 ? diffArrays(old, now, { maxEditLength }) : undefined
-  const result: Edit[] = [{ same: before.slice(0, head), removed: parts ? [] : old, added: parts ? [] : now }]
+  const result: Replacement[] = [
+    { same: before.slice(0, head), removed: parts ? [] : old, added: parts ? [] : now },
+  ]
   for (const { added, removed, value } of parts ?? []) {
     if (added || removed) result.at(-1)![added ? 'added' : 'removed'] = value
     else result.push({ same: value, removed: [], added: [] })
@@ -61,7 +63,7 @@ function changedText(text: string, isLast: boolean): string {
 
 function plainLine(sign: DiffLine['sign'], line: string): DiffLine {
   const text = sign === ' ' ? visible(line) : changedText(line, true)
-  return { sign, runs: [{ text, changed: false }] }
+  return { sign, phrases: [{ text, changed: false }] }
 }
 
 function wordsOf(line: string): string[] {
@@ -76,14 +78,14 @@ function wordsOf(line: string): string[] {
 function markWords(before: string, after: string): [DiffLine, DiffLine] {
   const steps = edits(wordsOf(before), wordsOf(after), MOST_WORD_EDITS)
   const side = (sign: '-' | '+', key: 'removed' | 'added'): DiffLine => {
-    const stretches = steps.flatMap(step => [
+    const all = steps.flatMap(step => [
       { text: step.same.join(''), changed: false },
       { text: step[key].join(''), changed: true },
     ])
-    const runs = stretches.filter(({ text }) => text !== '')
-    const show = ({ text, changed }: Run, index: number): string =>
-      changed ? changedText(text, index === runs.length - 1) : visible(text)
-    return { sign, runs: runs.map((run, index) => ({ ...run, text: show(run, index) })) }
+    const phrases = all.filter(({ text }) => text !== '')
+    const show = ({ text, changed }: Phrase, index: number): string =>
+      changed ? changedText(text, index === phrases.length - 1) : visible(text)
+    return { sign, phrases: phrases.map((phrase, index) => ({ ...phrase, text: show(phrase, index) })) }
   }
   return [side('-', 'removed'), side('+', 'added')]
 }
@@ -156,16 +158,16 @@ export function lineDiff(
 }
 
 /** Shortens the long unchanged stretches of a line to what lies near a change. */
-export function elide({ sign, runs }: DiffLine, reach: number, most: number): Run[] {
+export function elide({ sign, phrases }: DiffLine, reach: number, most: number): Phrase[] {
   const head = (text: string, count: number): string =>
     text.slice(0, count).replace(/(?<= )[^ ]{1,12}$|\p{Cs}$/u, '')
   const tail = (text: string): string => text.slice(-reach).replace(/^[^ ]{1,12}(?= )|^\p{Cs}/u, '')
-  const hasMark = runs.some(run => run.changed)
-  return runs.map(({ text, changed }, index) => {
+  const hasMark = phrases.some(phrase => phrase.changed)
+  return phrases.map(({ text, changed }, index) => {
     if (changed || (!hasMark && sign !== ' '))
       return { text: text.length > most ? `${head(text, most)}…` : text, changed }
     if (text.length <= (hasMark ? 2 : 3) * reach) return { text, changed }
     const start = index > 0 || !hasMark ? head(text, hasMark ? reach : 3 * reach) : ''
-    return { text: `${start}…${index < runs.length - 1 ? tail(text) : ''}`, changed }
+    return { text: `${start}…${index < phrases.length - 1 ? tail(text) : ''}`, changed }
   })
 }

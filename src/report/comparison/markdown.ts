@@ -1,36 +1,26 @@
 import type { ScopeComparison } from '../../cache/comparison.js'
 import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
 import { positionOf } from '../../syntax/source.js'
+import { groupBy } from '../group.js'
+import { backticks, code } from '../markdown.js'
+import { visible } from '../terminal.js'
+import { describeCure, describeReuse } from '../verdict.js'
+import { elide, lineDiff } from './line-diff.js'
+import { reportedCases, sharedChanges, type ComparisonReport } from './report.js'
 import {
-  casesOf,
+  breakPoint,
+  comparisonNotes,
   describeSource,
   describeSubject,
   describeUnbroken,
   describeUnchanged,
-  groupBy,
-  notesOf,
-  sharedChanges,
-  type ComparisonReport,
-} from './report.js'
-import { elide, lineDiff } from './line-diff.js'
-import { breakPoint, quoteToken, scopeList } from './pretty.js'
-import { clip, visible } from '../terminal.js'
-import { describeCure, describeReuse } from '../verdict.js'
+  quoteToken,
+  scopeList,
+} from './wording.js'
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_CHARACTERS = 60_000
 const MOST_ROWS = 40
-
-function backticks(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
-}
-
-/** Someone's text as a code span, in which no markup, HTML or mention is live. */
-export function code(text: string): string {
-  const safe = clip(visible(text), 200)
-  const [ticks, space] = [backticks(safe, 1), /^[` ]|[` ]$|^$/.test(safe) ? ' ' : '']
-  return ticks + space + safe + space + ticks
-}
 
 function describeBreak(scope: ScopeComparison, report: ComparisonReport): string {
   const { change, before, after } = scope
@@ -46,7 +36,7 @@ function cureOf(scope: ScopeComparison): string {
 
 /** In the table a "|" would end a cell, and the only users' text there is a variant's values. */
 function summary(report: ComparisonReport): string[] {
-  const shown = casesOf(report.scopes).filter(({ changed, after }) => changed || after?.request)
+  const shown = reportedCases(report)
   if (shown.length === 0) return [describeUnchanged(report), '']
   const groups = groupBy(shown, scope =>
     JSON.stringify([describeBreak(scope, report), scope.tokens, scope.reuse]),
@@ -87,7 +77,7 @@ export function markdownComparison(report: ComparisonReport): string[] {
     ...(report.base ? ['The base has no such prompt, so all of it is new.', ''] : []),
     ...summary(report),
   ]
-  const notes = notesOf(report, code)
+  const notes = comparisonNotes(report, code)
   let size = [...lines, ...notes].join('\n').length
   const changes = sharedChanges(report.scopes)
   for (const [index, { change, scopes }] of changes.entries()) {
@@ -97,7 +87,7 @@ export function markdownComparison(report: ComparisonReport): string[] {
       ...hunkLines.map(
         line =>
           `${line.sign} ${elide(line, 60, 500)
-            .map(run => run.text)
+            .map(phrase => phrase.text)
             .join('')}`,
       ),
     ])

@@ -9,12 +9,12 @@ import { toSnakeCase } from '../../syntax/suggest.js'
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
 
-type Range = [start: number, end: number]
-type Finder = (segment: Segment) => Range[]
-type Break = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
+type Hidden = [start: number, end: number]
+type Finder = (segment: Segment) => Hidden[]
+type ComparedBreak = PrefixBreak & Pick<ScopeComparison, 'before' | 'after'>
 
 /** The given secrets that can be searched for. Hiding a plain word wherever it stands would give it away. */
-function searchable({ before, after }: Pick<Break, 'before' | 'after'>): string[] {
+function searchable({ before, after }: Pick<ComparedBreak, 'before' | 'after'>): string[] {
   return [before, after]
     .flatMap(rendered => Object.entries(rendered?.selection?.values ?? {}))
     .flatMap(([name, value]) =>
@@ -23,17 +23,17 @@ function searchable({ before, after }: Pick<Break, 'before' | 'after'>): string[
     .slice(0, MOST_SEARCHED)
 }
 
-function occurrences(text: string, secret: string): Range[] {
-  const found: Range[] = []
+function occurrences(text: string, secret: string): Hidden[] {
+  const found: Hidden[] = []
   for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
     found.push([at, at + secret.length])
   return found
 }
 
 /** Where the values of variables that are named like secrets stand. */
-function namedRanges(segment: Segment, only?: string): Range[] {
+function namedRanges(segment: Segment, only?: string): Hidden[] {
   const isSecret = (path: string): boolean => path.split(/\W+/).map(toSnakeCase).some(isSecretName)
-  return (segment.stretches?.() ?? []).flatMap(({ variable, field = '', start, end }): Range[] =>
+  return (segment.stretches?.() ?? []).flatMap(({ variable, field = '', start, end }): Hidden[] =>
     variable && end > start && isSecret(variable + field) && variable === (only ?? variable)
       ? [[start, end]]
       : [],
@@ -41,11 +41,11 @@ function namedRanges(segment: Segment, only?: string): Range[] {
 }
 
 /** Each line that is not empty, with the parts of `ranges` that lie in it, from its start. */
-function linesWith(text: string, ranges: readonly Range[]): Map<string, Range[]> {
-  const lines = new Map<string, Range[]>()
+function linesWith(text: string, ranges: readonly Hidden[]): Map<string, Hidden[]> {
+  const lines = new Map<string, Hidden[]>()
   let next = 0
   for (const { 0: line, index: start } of text.matchAll(/[^\n]+/g)) {
-    const inLine: Range[] = []
+    const inLine: Hidden[] = []
     while (ranges[next] && ranges[next]![1] <= start) next++
     for (let at = next; ranges[at] && ranges[at]![0] < start + line.length; at++)
       inLine.push([Math.max(0, ranges[at]![0] - start), Math.min(line.length, ranges[at]![1] - start)])
@@ -64,8 +64,8 @@ function segmentsOf({ parts }: Rendered): Segment[] {
 }
 
 /** The lines of these segments, each with where secret variables, or only one, stand in it. */
-function linesOf(segments: readonly Segment[], only?: string): Map<string, Range[]> {
-  const lines = new Map<string, Range[]>()
+function linesOf(segments: readonly Segment[], only?: string): Map<string, Hidden[]> {
+  const lines = new Map<string, Hidden[]>()
   for (const segment of segments)
     for (const [line, ranges] of linesWith(segment.text, namedRanges(segment, only)))
       if (ranges.length > 0 || !lines.has(line)) lines.set(line, ranges)
@@ -95,7 +95,7 @@ function finishedRanges(own: Rendered | undefined, other: Rendered | undefined):
   const tools = new Set(own.parts.tools)
   return segment =>
     [...(tools.has(segment) ? '' : segment.text).matchAll(/[^\n]+/g)].flatMap(({ 0: line, index }) =>
-      (theirs.get(line) ?? (isSafe(line) ? [] : [[0, line.length]])).map(([start, end]): Range => [
+      (theirs.get(line) ?? (isSafe(line) ? [] : [[0, line.length]])).map(([start, end]): Hidden => [
         index + start,
         index + end,
       ]),
@@ -103,7 +103,7 @@ function finishedRanges(own: Rendered | undefined, other: Rendered | undefined):
 }
 
 /** The segments in which the two tokens of a break stand, each with the offset there. */
-function segmentsAtBreak({ change }: Break): { segment?: Segment; within: number }[] {
+function segmentsAtBreak({ change }: ComparedBreak): { segment?: Segment; within: number }[] {
   return (change?.segments ?? []).map(segments => {
     const { index, within } = segmentAt(segments, change!.offset)
     return { segment: segments[index], within }
@@ -112,8 +112,8 @@ function segmentsAtBreak({ change }: Break): { segment?: Segment; within: number
 
 /** Keeps what looks like a credential out of a comparison, which is often posted where others can read it. */
 export class Masks {
-  readonly #ranges = new Map<Segment, Range[]>()
-  readonly #credentials = new Map<string, Range[]>()
+  readonly #ranges = new Map<Segment, Hidden[]>()
+  readonly #credentials = new Map<string, Hidden[]>()
   readonly #numbers = new Map<string, number>()
 
   /** Looks at the segments that a report will quote. */
@@ -174,7 +174,7 @@ export class Masks {
   }
 
   /** The two tokens of a break, unless either could be part of a credential. */
-  tokens(found: Break): [string | null, string | null] {
+  tokens(found: ComparedBreak): [string | null, string | null] {
     const { before = null, after = null } = found.change ?? {}
     const hide = segmentsAtBreak(found).some(({ segment, within }, side) => {
       const reach = [before, after][side]?.length ?? 0

@@ -1,38 +1,27 @@
 import type { ScopeComparison } from '../../cache/comparison.js'
-import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import { formatPercent, plural } from '../../syntax/numbers.js'
 import { positionOf } from '../../syntax/source.js'
+import { groupBy } from '../group.js'
+import { bar, clip, visible, widthOf, wrap, type Style } from '../terminal.js'
+import { describeCure, describeVerdict } from '../verdict.js'
+import { elide, lineDiff, type DiffLine } from './line-diff.js'
+import { casesOf, isChanged, reportedCases, sharedChanges, type ComparisonReport } from './report.js'
 import {
-  casesOf,
+  breakPoint,
+  comparisonNotes,
   describePlace,
   describeSource,
   describeSubject,
   describeUnbroken,
   describeUnchanged,
-  groupBy,
-  isChanged,
-  notesOf,
-  sharedChanges,
-  type ComparisonReport,
-} from './report.js'
-import { elide, lineDiff, type DiffLine } from './line-diff.js'
-import { HIDDEN_TOKEN } from './masking.js'
-import { bar, clip, codePointLabel, visible, widthOf, wrap, type Style } from '../terminal.js'
-import { describeCure, describeVerdict } from '../verdict.js'
+  quoteToken,
+  scopeList,
+} from './wording.js'
 
 /** How much of the line diff to show: for one section, and in all. */
 export interface Room {
   section: number
   total: number
-}
-
-const MOST_NAMES = 6
-
-export function scopeList(names: readonly string[]): string {
-  const rest = names.length - MOST_NAMES
-  return (
-    visible(names.slice(0, rest > 1 ? MOST_NAMES : undefined).join(', ')) +
-    (rest > 1 ? ` and ${rest} more` : '')
-  )
 }
 
 /** A heading with a remark at the right edge, or below if there is no room. */
@@ -42,18 +31,11 @@ export function spread(left: string, right: string, { colors, width }: Style): s
   return [left, ...wrap(right, width, '  ').map(colors.dim)]
 }
 
-export function quoteToken(token: string | null): string {
-  if (token === null || token === HIDDEN_TOKEN) return token ?? '(end)'
-  return `"${visible(token)
-    .replaceAll('"', '\\"')
-    .replace(/(?! )\p{Zs}/gu, codePointLabel)}"`
-}
-
 /** A diff line in rows that fit, the later ones without a sign. */
 function drawLine(line: DiffLine, { colors, width }: Style): string[] {
   const tint = { '-': colors.red, '+': colors.green, ' ': colors.dim }[line.sign]
   const room = width - 4
-  if (line.sign === ' ') return [`    ${tint(clip(line.runs[0]!.text, Math.min(room, 160)))}`]
+  if (line.sign === ' ') return [`    ${tint(clip(line.phrases[0]!.text, Math.min(room, 160)))}`]
   const rows = ['']
   let used = 0
   for (const { text, changed } of elide(line, 36, 2000)) {
@@ -119,13 +101,6 @@ function shareLine({ tokens: { shared, before } }: ScopeComparison, { colors, wi
   return `  ${drawn}  ${formatPercent(shared, before)} shared`
 }
 
-export function breakPoint(
-  { tokens }: Pick<ScopeComparison, 'tokens'>,
-  { rules }: Pick<ComparisonReport, 'rules'>,
-): string {
-  return `token ${rules.tokenizerExact ? '' : '~'}${formatNumber(tokens.shared)} of ${formatNumber(tokens.after)}`
-}
-
 /** The report for scopes that break in the same way; each further set of figures gets a line of its own. */
 function breakLines(group: readonly ScopeComparison[], report: ComparisonReport, style: Style): string[] {
   const { colors, width } = style
@@ -158,22 +133,20 @@ function breakLines(group: readonly ScopeComparison[], report: ComparisonReport,
 
 /** One block for each way in which scopes changed, with the names of those scopes. */
 export function breakBlocks(report: ComparisonReport, style: Style): { scopes: string; lines: string[] }[] {
-  // Whether a request that only grew was cached is the very question, so it is reported although unchanged.
-  const shown = casesOf(report.scopes).filter(({ changed, after }) => changed || after?.request)
   const keyOf = ({ change, before, after, tokens }: ScopeComparison): string =>
     JSON.stringify(
       before && after
         ? [change && describePlace(change), change?.cause, change?.before, change?.after]
         : tokens,
     )
-  return groupBy(shown, keyOf).map(group => ({
+  return groupBy(reportedCases(report), keyOf).map(group => ({
     scopes: scopeList(group.map(({ scope }) => scope)),
     lines: breakLines(group, report, style),
   }))
 }
 
 export function assumptionLines(report: ComparisonReport, { colors, width }: Style): string[] {
-  return notesOf(report, visible).flatMap(note => wrap(note, width).map(colors.dim))
+  return comparisonNotes(report, visible).flatMap(note => wrap(note, width).map(colors.dim))
 }
 
 export function prettyComparison(report: ComparisonReport, style: Style): string[] {

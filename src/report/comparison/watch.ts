@@ -1,8 +1,9 @@
 import type { PrefixBreak } from '../../cache/prefix-break.js'
 import { formatPercent, plural } from '../../syntax/numbers.js'
-import { describePlace, describeUnchanged, type ComparisonReport } from './report.js'
-import { breakBlocks, breakPoint, changeLines, spread } from './pretty.js'
 import { visible, wrap, type Style } from '../terminal.js'
+import { breakBlocks, changeLines, spread } from './pretty.js'
+import type { ComparisonReport } from './report.js'
+import { breakPoint, describePlace, describeUnchanged } from './wording.js'
 
 export interface Save {
   time: Date

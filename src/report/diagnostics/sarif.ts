@@ -2,9 +2,9 @@ import { RULES } from '../../lint/catalog.js'
 import type { RuleName } from '../../program/rule-names.js'
 import type { Diagnostic } from '../../syntax/diagnostic.js'
 import { VERSION } from '../../syntax/version.js'
-import { CODES } from './codes.js'
 import { toJson } from '../json.js'
 import { visible } from '../terminal.js'
+import { CODES } from './codes.js'
 
 function describeRule(id: string): object {
   const rule = Object.hasOwn(RULES, id) ? RULES[id as RuleName] : undefined
@@ -19,9 +19,9 @@ function describeRule(id: string): object {
   }
 }
 
-type Place = Pick<Diagnostic, 'line' | 'column' | 'endLine' | 'endColumn'> & { file: string }
+type Region = Pick<Diagnostic, 'line' | 'column' | 'endLine' | 'endColumn'> & { file: string }
 
-function physicalLocation({ file, line = 1, column = 1, endLine = line, endColumn = column }: Place): {
+function physicalLocation({ file, line = 1, column = 1, endLine = line, endColumn = column }: Region): {
   artifactLocation: object
   region: object
 } {

@@ -1,5 +1,5 @@
 // The few words around a break that a report may quote.
-import type { Finding } from '../../replay/finding.js'
+import type { LossFinding } from '../../replay/finding.js'
 import { maskCredentials } from '../../secrets/credentials.js'
 import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { toSnakeCase } from '../../syntax/suggest.js'
@@ -59,7 +59,7 @@ function rejoin(before: string, after: string): [number, number] | undefined {
     .find(([a, b]) => a + b > 0 && before.slice(a, a + 8) === after.slice(b, b + 8))
 }
 
-export function excerptOf({ text, source }: Finding): Excerpt | undefined {
+export function excerptOf({ text, source }: LossFinding): Excerpt | undefined {
   if (!text) return undefined
   if (
     [source?.variable, ...(source?.field?.split('.') ?? [])].some(

@@ -1,11 +1,13 @@
 // The replay's report as one page. It has no script, and its policy lets it load nothing.
-import type { CauseTally, Row, Step, Tally } from '../../replay/ledger.js'
+import type { CallRow, CauseTally, ConversationRow, Tally } from '../../replay/ledger.js'
 import { maskCredentials } from '../../secrets/credentials.js'
 import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
+import { clip, visible } from '../terminal.js'
 import { STYLE } from './style.js'
 import {
+  amountOf,
   billSentence,
-  describe,
+  describeMiss,
   dollars,
   headline,
   hitRates,
@@ -16,7 +18,6 @@ import {
   type Described,
   type ReplayReport,
 } from './wording.js'
-import { clip, visible } from '../terminal.js'
 
 const MOST_CAUSES = 30
 const MOST_LISTED = 12
@@ -84,10 +85,10 @@ function quotation({ excerpt }: Described): string {
 function cause(tally: CauseTally, report: ReplayReport): string {
   const { calls, tokens, cost, finding } = tally
   const { total } = report.ledger
-  const said = describe(tally, report)
+  const said = describeMiss(tally, report)
   const share = cost && total.cost ? cost / total.cost : tokens / total.lost
   const token = !finding.token ? '' : ` <small>at about token ${formatNumber(finding.token)}</small>`
-  return `<div class="cause"><div><b>${escape(cost === null ? plural(tokens, 'token') : dollars(cost))}</b>
+  return `<div class="cause"><div><b>${escape(amountOf(tally))}</b>
 <div class="meter"><i class="l" style="width:${(100 * share).toFixed(1)}%"></i></div>
 <small>${formatPercent(share, 1)} of the loss</small></div>
 <div><h3>${escape(said.title)}</h3>${said.where ? `<p>${code(said.where)}${token}</p>` : ''}${quotation(said)}
@@ -108,7 +109,7 @@ function chart({ ledger: { byTime, byCall, doubts } }: ReplayReport): string {
 <span></span><div class="axis"><span>${label(first)}</span><span>${label(last)}</span></div></div>`
 }
 
-function stepRow({ at, time, tally, cause }: Step, index: number, report: ReplayReport): string {
+function stepRow({ at, time, tally, cause }: CallRow, index: number, report: ReplayReport): string {
   const cells = [
     `${index + 1}. ${code(placeName(at))}`,
     time === undefined ? '' : new Date(time).toISOString().slice(11, 19),
@@ -121,20 +122,20 @@ function stepRow({ at, time, tally, cause }: Step, index: number, report: Replay
 /** Without the median, which is that of all conversations. */
 function shortTitle(tally: CauseTally, report: ReplayReport): string {
   const { cause, key, example, part, how, isEdit, source } = tally.finding
-  return describe(tally, report, { cause, key, example, part, how, isEdit, source }).title.replace(
+  return describeMiss(tally, report, { cause, key, example, part, how, isEdit, source }).title.replace(
     /, after .*/,
     '',
   )
 }
 
-function conversation({ id, model, tally, steps }: Row, report: ReplayReport): string {
+function conversation({ id, model, tally, steps }: ConversationRow, report: ReplayReport): string {
   const most = Math.max(...steps.map(step => step.tally.input))
   const bars = steps.map((step, index) => column(step.tally, most, `call ${index + 1}`))
   const worst = steps.reduce((a, b) => (b.tally.lost > a.tally.lost ? b : a)).cause
   const loss = tally.cost > 0 ? dollars(tally.cost) : plural(tally.lost, 'token')
   const breaks = steps.flatMap(({ cause, finding }, index) => {
     if (!cause || !finding) return []
-    const said = describe(cause, report, finding)
+    const said = describeMiss(cause, report, finding)
     const where = said.where ? `, at ${code(said.where)}` : ''
     return `<p><b>Call ${index + 1}:</b> ${escape(shortTitle(cause, report))}${where}</p>${quotation(said)}`
   })

@@ -1,17 +1,17 @@
-import type { Finding } from '../../replay/finding.js'
+import type { LossFinding } from '../../replay/finding.js'
 import type { Tally } from '../../replay/ledger.js'
 import type { Judged } from '../../replay/replay.js'
 import { maskCredentials } from '../../secrets/credentials.js'
+import { Memo } from '../../tokens/memo.js'
 import { toJson } from '../json.js'
-import { describe, isPriced, medianPause, replayNotes, type ReplayReport } from './wording.js'
+import { describeMiss, isPriced, medianPause, replayNotes, type ReplayReport } from './wording.js'
 
 /** The same few names come on every line of `--calls`. */
-const masked = new Map<string, string>()
+const masked = new Memo(maskCredentials)
 
 function mask(name: string): string {
-  if (masked.size > 10_000) masked.clear()
-  if (!masked.has(name)) masked.set(name, maskCredentials(name))
-  return masked.get(name)!
+  masked.sweepIfFull()
+  return masked.get(name)
 }
 
 function money(amount: number): number {
@@ -25,7 +25,7 @@ function figures({ input, read, written, lost, paid, cost }: Tally, hasPrice: bo
   }
 }
 
-function placeOf({ cause, part, path }: Finding): object {
+function placeOf({ cause, part, path }: LossFinding): object {
   return { cause, part: part ?? null, path: path === undefined ? null : mask(path) }
 }
 
@@ -40,7 +40,7 @@ export function replayJson(report: ReplayReport): string {
     ...figures(ledger.total, isPriced(ledger)),
     causes: ledger.causes.map(tally => {
       const { finding, calls, tokens, cost } = tally
-      const { title, advice, excerpt } = describe(tally, report)
+      const { title, advice, excerpt } = describeMiss(tally, report)
       return {
         ...placeOf(finding),
         calls,
@@ -62,7 +62,7 @@ export function replayJson(report: ReplayReport): string {
 export function callJson(
   { turn, previous, losses, bill, doubts }: Judged,
   tally: Tally,
-  findings: readonly Finding[],
+  findings: readonly LossFinding[],
 ): string {
   const { at, time, conversation, rules } = turn
   const line = {

@@ -1,26 +1,22 @@
 // The replay's report for a terminal, and as Markdown.
-import { formatNumber, plural } from '../../syntax/numbers.js'
 import type { CauseTally } from '../../replay/ledger.js'
+import { formatNumber, plural } from '../../syntax/numbers.js'
 import type { Quote } from '../assumptions.js'
-import { code } from '../comparison/markdown.js'
+import { code } from '../markdown.js'
+import { clip, finish, pad, visible, widthOf, wrap, type Style } from '../terminal.js'
 import type { Excerpt } from './excerpt.js'
 import {
+  amountOf,
   billSentence,
-  describe,
-  dollars,
+  describeMiss,
   headline,
   logsName,
   placeName,
   replayNotes,
   type ReplayReport,
 } from './wording.js'
-import { clip, finish, pad, visible, widthOf, wrap, type Style } from '../terminal.js'
 
 const MOST_SHOWN = 15
-
-function amountOf({ cost, tokens }: CauseTally): string {
-  return cost === null ? plural(tokens, 'token') : dollars(cost)
-}
 
 function detailOf(
   { finding }: CauseTally,
@@ -48,7 +44,7 @@ export function prettyReplay(report: ReplayReport, { colors, width }: Style): st
   const lines = wrap(`${logsName(report, visible)}: ${headline(report)}`, width)
   lines.push(...wrap(billSentence(report), width))
   causes.forEach((tally, index) => {
-    const { title, where, excerpt, advice } = describe(tally, report)
+    const { title, where, excerpt, advice } = describeMiss(tally, report)
     const [amount, calls] = columns.map((cells, column) => pad(cells[index]!, widths[column]!, 'left'))
     const start = `  ${colors.bold(colors.red(amount!))}  ${calls}  `
     const titles = wrap(title, width, indent).map(line => indent + colors.bold(line.trimStart()))
@@ -69,7 +65,7 @@ export function prettyReplay(report: ReplayReport, { colors, width }: Style): st
 /** A list, not a table, in whose cells a "|" of someone's text would be live. */
 export function markdownReplay(report: ReplayReport): string {
   const items = report.ledger.causes.slice(0, MOST_SHOWN).flatMap((tally, index) => {
-    const { title, where, excerpt, advice } = describe(tally, report)
+    const { title, where, excerpt, advice } = describeMiss(tally, report)
     const first = `For example, ${code(placeName(tally.finding.example))}.`
     return [
       `${index + 1}. **${amountOf(tally)}: ${title}** (${plural(tally.calls, 'call')})${where ? `, at ${code(where)}` : ''}.`,

@@ -1,5 +1,5 @@
 // What every format of the replay's report says.
-import type { Finding } from '../../replay/finding.js'
+import type { LossFinding } from '../../replay/finding.js'
 import type { CauseTally, Ledger, Tally } from '../../replay/ledger.js'
 import type { LogReader } from '../../replay/read.js'
 import type { LogPlace } from '../../replay/records.js'
@@ -33,6 +33,10 @@ export function dollars(amount: number): string {
   if (amount > 0 && amount < 0.00005) return '<$0.0001'
   const [whole, cents] = amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2).split('.')
   return `$${formatNumber(Number(whole))}.${cents}`
+}
+
+export function amountOf({ cost, tokens }: CauseTally): string {
+  return cost === null ? plural(tokens, 'token') : dollars(cost)
 }
 
 export function placeName({ file, line, entry }: LogPlace): string {
@@ -84,7 +88,7 @@ function ofExpiry(tally: CauseTally, { savings }: Ledger): [string, string] {
   return [`The cache expired, after ${pause}${tally.calls > 1 ? ' (median)' : ''}`, advice.join(' ')]
 }
 
-function ofMarker({ how, part }: Finding): [string, string] {
+function ofMarker({ how, part }: LossFinding): [string, string] {
   if (how === 'none')
     return ['The requests have no cache marker', 'Mark the end of the system prompt, and the last message.']
   if (how === 'dropped')
@@ -98,7 +102,7 @@ function ofMarker({ how, part }: Finding): [string, string] {
   ]
 }
 
-function ofEdit({ part = 'system', source }: Finding): [string, string] {
+function ofEdit({ part = 'system', source }: LossFinding): [string, string] {
   if (part === 'messages')
     return ['An earlier message is rewritten', 'Send the history as it was sent before, and only add to it.']
   if (source?.variable)
@@ -106,7 +110,7 @@ function ofEdit({ part = 'system', source }: Finding): [string, string] {
   return ['Text changes in the system prompt', 'Move what varies behind the last marker, or into a message.']
 }
 
-function titleAndAdvice(tally: CauseTally, finding: Finding, ledger: Ledger): [string, string] {
+function titleAndAdvice(tally: CauseTally, finding: LossFinding, ledger: Ledger): [string, string] {
   const { cause, part = 'system', minimum, isEdit } = finding
   const [where, keep] = [PARTS[part], 'Keep it the same from call to call.']
   const onlyAdd = part === 'messages' ? 'Only add to the end of the history.' : keep
@@ -170,10 +174,10 @@ function titleAndAdvice(tally: CauseTally, finding: Finding, ledger: Ledger): [s
 }
 
 /** `finding` is that of one call; by default, the cause's example. */
-export function describe(
+export function describeMiss(
   tally: CauseTally,
   { ledger, quotes }: ReplayReport,
-  finding: Finding = tally.finding,
+  finding: LossFinding = tally.finding,
 ): Described {
   const { source, path, name, models, how } = finding
   const [title, advice] = titleAndAdvice(tally, finding, ledger)

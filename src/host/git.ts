@@ -1,7 +1,40 @@
+import { spawnSync } from 'node:child_process'
 import { basename, dirname, join, resolve } from 'node:path'
-import { attempt } from '../syntax/diagnostic.js'
+import { attempt, fail } from '../syntax/diagnostic.js'
+import { LIMITS } from '../syntax/limits.js'
 import { repositoryOf } from './boundary.js'
-import { runGit } from './git-reader.js'
+
+const ENVIRONMENT = {
+  // Paths are never patterns, and a partial clone must not reach for the network.
+  GIT_LITERAL_PATHSPECS: '1',
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+  GIT_NO_LAZY_FETCH: '1',
+  // A hook inherits these, and they may name another repository than the target's.
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_COMMON_DIR: undefined,
+  // Its messages are read as well as shown.
+  LC_ALL: 'C',
+}
+
+export function runGit(
+  top: string,
+  args: string[],
+  input?: string | Buffer,
+): { ok: boolean; stdout: Buffer; stderr: string } {
+  const options = {
+    cwd: top,
+    input,
+    env: { ...process.env, ...ENVIRONMENT },
+    maxBuffer: LIMITS.totalBytes * 1.25,
+  }
+  const { error, status, stdout, stderr } = spawnSync('git', args, options)
+  if (error && (error as NodeJS.ErrnoException).code === 'ENOBUFS')
+    fail('limit-exceeded', 'This revision is over the limit of 256 MiB.')
+  if (status === null) fail('unknown-revision', 'Cannot run git. Install it, or compare two paths.')
+  return { ok: status === 0, stdout, stderr: stderr.toString().trim().split('\n')[0]! }
+}
 
 /** Whether the index, or a commit that a ref reaches, has this content for the file at the real path `path`. */
 export function gitHolds(path: string, content: Buffer): boolean {
