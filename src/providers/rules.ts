@@ -57,7 +57,8 @@ export function bareModel(model: string): string {
 
 const identify = remembering(id => {
   const name = bareModel(id)
-  const owns = (provider: ProviderName): boolean => !!DATA[provider].owns?.test(name)
+  // With no name, no pattern is compiled.
+  const owns = (provider: ProviderName): boolean => name !== '' && !!DATA[provider].owns?.test(name)
   const route = /^(azure|vertex)(_\w+)?\//.exec(id)?.[1] as Host | undefined
   const hosts = (['bedrock', 'vllm', 'llama.cpp'] as const).find(owns)
   return {

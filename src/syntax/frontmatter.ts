@@ -17,8 +17,6 @@ export interface Frontmatter {
 /** gray-matter would pick an engine by this, and its engine for JavaScript is `eval`. */
 const LANGUAGE_TAG = /^---(?:[ \t]*[A-Za-z][\w.+#-]*(?<!-)$|[ \t]*[a-z]\w*:|[A-Za-z](?!.*---$))/
 
-const SHORT = 256
-
 /** The start of the first line, from `offset` on, that is not blank. */
 export function skipBlankLines(text: string, offset: number): number {
   const ink = /\S/g
@@ -29,25 +27,6 @@ export function skipBlankLines(text: string, offset: number): number {
 function restOfLine(text: string, offset: number): string {
   const end = text.indexOf('\n', offset)
   return text.slice(offset, end < 0 ? undefined : end)
-}
-
-interface Block extends Pick<Frontmatter, 'yaml' | 'entries'> {
-  close: number
-  isClosed: boolean
-}
-
-/** What gray-matter finds in `head`, which is the source's text from `start` on, or some of it. */
-function blockIn(source: Source, start: number, head: string): Block {
-  const { data, matter: yaml } = matter(head, {
-    engines: { yaml: block => ({ entries: () => entriesOf(block, { source, offset: start + 3 }) }) },
-  })
-  const close = start + 3 + yaml.length
-  return {
-    yaml,
-    entries: data.entries ?? (() => []),
-    close,
-    isClosed: source.text.startsWith('\n---', close),
-  }
 }
 
 /** A file's frontmatter, if it opens with a line of "---". */
@@ -63,25 +42,21 @@ export function readFrontmatter(source: Source): Frontmatter | undefined {
     return LANGUAGE_TAG.test(opening.slice(0, 2048)) ? reject(message, start, opening.length) : undefined
   }
 
-  // gray-matter copies and hashes all that it is given, and most frontmatter is short.
-  let block = blockIn(source, start, text.slice(start, start + SHORT))
-  let blank = -1
-  if (!block.isClosed) {
-    // It takes quadratic time over a run of blank lines, so it is given the text before any.
-    const head = text.slice(start, start + LIMITS.frontmatterBytes + 8)
-    blank = head.search(/\n\s{1024}/)
-    block = blockIn(source, start, blank < 0 ? head : head.slice(0, blank))
-  }
-  const { yaml, close, isClosed } = block
-  if (!isClosed && !text.includes('\n---', start))
-    reject('This frontmatter is never closed. Add a line of "---" after its keys.')
-  if (!isClosed && blank >= 0)
-    reject('Frontmatter cannot hold this much blank space. Remove it.', start + blank)
-  if (!isClosed || Buffer.byteLength(yaml) > LIMITS.frontmatterBytes + 1)
+  // gray-matter copies and hashes all that it is given, and takes quadratic time over a run of blank lines.
+  const fence = text.indexOf('\n---', start)
+  if (fence < 0) reject('This frontmatter is never closed. Add a line of "---" after its keys.')
+  const head = text.slice(start, Math.min(fence + 4, start + LIMITS.frontmatterBytes + 8))
+  const blank = head.search(/\n\s{1024}/)
+  if (blank >= 0) reject('Frontmatter cannot hold this much blank space. Remove it.', start + blank)
+  const { data, matter: yaml } = matter(head, {
+    engines: { yaml: block => ({ entries: () => entriesOf(block, { source, offset: start + 3 }) }) },
+  })
+  if (Buffer.byteLength(yaml) > LIMITS.frontmatterBytes + 1)
     reject('This frontmatter is over the limit of 64 KiB.', start, 3, 'limit-exceeded')
+  const close = start + 3 + yaml.length
   const closing = restOfLine(text, close + 1)
   if (closing.trimEnd() !== '---')
     reject('Frontmatter closes with "---" alone on its line.', close + 1, closing.length)
   const end = Math.min(close + closing.length + 2, text.length)
-  return { start, end, yaml, entries: block.entries }
+  return { start, end, yaml, entries: data.entries ?? (() => []) }
 }
