@@ -1,5 +1,5 @@
 import { isRecord } from '../syntax/json.js'
-import type { SystemPromptOptions } from './options.js'
+import { holdsValue, type SystemPromptOptions } from './options.js'
 import { definitionKey, isSection, type Definition, type Program } from './program.js'
 import type { Section } from './section.js'
 
@@ -13,15 +13,16 @@ export interface Layer {
 /** How a later layer's list joins an earlier one's, where it does not replace it. */
 const UNIONS = ['hideTools', 'knownTools']
 
-function merge(earlier: unknown, later: unknown, key?: string): unknown {
-  if (UNIONS.includes(key!) && Array.isArray(earlier) && Array.isArray(later))
+function merge(earlier: unknown, later: unknown, path: readonly string[] = []): unknown {
+  if (UNIONS.includes(path.at(-1)!) && Array.isArray(earlier) && Array.isArray(later))
     return [...new Set([...earlier, ...later])]
-  if (!isRecord(earlier) || !isRecord(later) || key === 'default' || key === 'example')
-    return later ?? earlier
+  if (!isRecord(earlier) || !isRecord(later) || holdsValue(path)) return later ?? earlier
   const keys = [...new Set([...Object.keys(earlier), ...Object.keys(later)])]
   const own = (holder: Record<string, unknown>, name: string): unknown =>
     Object.hasOwn(holder, name) ? holder[name] : undefined
-  return Object.fromEntries(keys.map(name => [name, merge(own(earlier, name), own(later, name), name)]))
+  return Object.fromEntries(
+    keys.map(name => [name, merge(own(earlier, name), own(later, name), [...path, name])]),
+  )
 }
 
 /** A tool that an earlier `onlyTools` left out stays out, whatever a later one lists. */

@@ -2,7 +2,7 @@ import { byCodeUnit, type Diagnostic } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import type { Span } from '../syntax/source.js'
-import type { Locate, SystemPromptOptions } from './options.js'
+import { holdsValue, type Locate, type SystemPromptOptions } from './options.js'
 import { definitionKey, duplicateName, placeKey, type Definition, type Program } from './program.js'
 import { GLOBAL, scopeChain } from './scope.js'
 
@@ -12,8 +12,7 @@ export function placesOfSettings(settings: SystemPromptOptions, locate: Locate):
   const visit = (value: unknown, path: string[]): void => {
     if (value === undefined) return
     places[placeKey(path)] = locate(...path)!
-    // An example or a default is a value, whose keys are no settings.
-    if (path.length > 2 && ['example', 'default'].includes(path.at(-1)!)) return
+    if (holdsValue(path)) return
     if (isRecord(value)) for (const [key, inner] of Object.entries(value)) visit(inner, [...path, key])
     if (Array.isArray(value))
       value.forEach((item, index) => (places[placeKey([...path, String(item)])] = locate(...path, index)!))

@@ -43,6 +43,11 @@ export interface SystemPromptOptions extends ProviderOptions, Budget {
   scopes?: Readonly<Record<string, ScopeOptions>>
 }
 
+/** Whether a setting is an example or a default, whose keys are no settings. A scope or a field may have such a name. */
+export function holdsValue(path: readonly string[]): boolean {
+  return path.length > 2 && ['example', 'default'].includes(path.at(-1)!) && path.at(-2) !== 'properties'
+}
+
 /** Finds a setting in its file. */
 export type Locate = (...path: (string | number)[]) => Span | undefined
 

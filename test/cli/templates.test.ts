@@ -153,6 +153,16 @@ describe('layers', () => {
     'acme/dsh-prompt.json': { extends: ['../base'], scopes: { global: { onlyTools: ['edit', 'read'] } } },
   }
 
+  it.each(['default', 'example'])('keep the restrictions of a scope named %s', scope => {
+    const dir = project({
+      ...files,
+      'base/dsh-prompt.json': { scopes: { [scope]: { onlyTools: ['read'] } } },
+      'acme/dsh-prompt.json': { extends: ['../base'], scopes: { [scope]: { maxBytes: 9999 } } },
+    })
+    const { tools } = JSON.parse(run(dir, ['build', 'acme', '--scope', scope, '--format', 'json']).stdout)
+    expect(tools).toMatchObject([{ name: 'read' }])
+  })
+
   it('replace namesakes, merge values, and only narrow the tools', async () => {
     const dir = project(files)
     commit(dir)
