@@ -1,6 +1,8 @@
 import { partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
 import type { PartName, Segment } from '../evaluate/segment.js'
 import { behaviourOf } from '../providers/behaviour.js'
+import { sameJson } from '../providers/call.js'
+import { settingsOf } from '../providers/prefix.js'
 import { findPrefixBreak, type PrefixBreak } from './prefix-break.js'
 import { sameMarkers, type Gauge } from './reuse.js'
 import { segmentChanges, type SegmentChange } from './segment-changes.js'
@@ -16,6 +18,8 @@ export interface ScopeComparison extends Pair, PrefixBreak {
   /** Whether what goes to the provider differs under the given values. */
   changed: boolean
   changes: SegmentChange[]
+  /** The settings that the provider's cache keys on, and in which two requests differ. */
+  settings: string[]
   /** The paths at which two requests differ outside the parts, with an effect on the cache that is not known. */
   unassessed: string[]
 }
@@ -78,8 +82,13 @@ export function comparePrefix(pair: Pair, yardstick: Yardstick): PrefixBreak {
   return findPrefixBreak(...comparable(pair), { ...yardstick, recut: recutParts(pair, yardstick.byText) })
 }
 
-function unassessedPaths({ request: old }: Rendered, { request: now }: Rendered): string[] {
-  if (!old || !now) return []
+/** What two requests differ in outside their parts. */
+function otherFields(
+  { request: old }: Rendered,
+  { request: now }: Rendered,
+  { rules }: Gauge,
+): Pick<ScopeComparison, 'settings' | 'unassessed'> {
+  if (!old || !now) return { settings: [], unassessed: [] }
   const paths = [...new Set([...old.rest.keys(), ...now.rest.keys()])].filter(
     path => !((old.continues || now.continues) && isHistory(path)),
   )
@@ -87,10 +96,21 @@ function unassessedPaths({ request: old }: Rendered, { request: now }: Rendered)
     const other = now.numbers.get(path)
     return other !== digits && Number(other) === Number(digits)
   })
-  return [
+  const differing = [
     ...paths.filter(path => old.rest.get(path) !== now.rest.get(path)),
     ...rounded.map(([path]) => path),
   ]
+  const behaviour = behaviourOf(rules)
+  const keyed = Object.keys(behaviour.settings)
+  const [was, is] = [settingsOf(old.call, behaviour), settingsOf(now.call, behaviour)]
+  const holds = (path: string, key: string): boolean =>
+    `${key}.`.startsWith(`${path.replace(/^request\./, '')}.`)
+  return {
+    settings: keyed.filter(
+      (key, at) => !sameJson(was[at], is[at]) && differing.some(path => holds(path, key)),
+    ),
+    unassessed: differing.filter(path => !keyed.some(key => holds(path, key))),
+  }
 }
 
 export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison {
@@ -98,10 +118,7 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
   const [before, after] = comparable(pair)
   const recut = recutParts(pair, byText)
   const prefix = findPrefixBreak(before, after, { ...yardstick, recut })
-  const assessed = Object.keys(behaviourOf(rules).settings).map(path => `${path}.`)
-  const unassessed = unassessedPaths(before, after).filter(
-    path => !assessed.some(known => known.startsWith(`${path.replace(/^request\./, '')}.`)),
-  )
+  const { settings, unassessed } = otherFields(before, after, yardstick)
   // An agent moves its last marker on every turn, so only a folder's markers are part of its output.
   const isRemarked = (): boolean => !byText && !before.request && !sameMarkers(before, after, rules)
   const changes = segmentChanges(before, after, partOrder(rules), recut)
@@ -114,8 +131,10 @@ export function compareScope(pair: Pair, yardstick: Yardstick): ScopeComparison 
       unassessed.length > 0 && prefix.reuse.verdict === 'hit'
         ? { ...prefix.reuse, verdict: 'possible', atLeast: 0 }
         : prefix.reuse,
+    settings,
     unassessed,
-    changed: !pair.before || !pair.after || prefix.change !== undefined || isRetooled || isRemarked(),
+    changed:
+      !pair.before || !pair.after || !!prefix.change || settings.length > 0 || isRetooled || isRemarked(),
     changes,
   }
 }

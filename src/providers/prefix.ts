@@ -18,7 +18,6 @@ export interface Prefix {
   blocks: CallBlock[]
   /** Where among them the first reasoning stood that the provider took out. */
   stripped?: number
-  /** The values of the behaviour's settings, in its order. */
   settings: unknown[]
   writes: Write[]
   /** The places at which a stored prefix would be found. */
@@ -72,6 +71,14 @@ function settingOf({ body, blocks }: Call, path: string): unknown {
     return hasBlock(blocks, value => /^image/.test(String(field(value, 'type'))) || !!field(value, 'image'))
   if (path === 'citations') return hasBlock(blocks, value => !!field(field(value, 'citations'), 'enabled'))
   return path.split('.').reduce<unknown>(field, body)
+}
+
+/** The values of the behaviour's settings, in its order. One at its default is undefined. */
+export function settingsOf(call: Call, { settings }: Behaviour): unknown[] {
+  return Object.entries(settings).map(([path, rule]) => {
+    const value = settingOf(call, path) ?? undefined
+    return value === 'auto' || sameJson(value, rule.default) ? undefined : value
+  })
 }
 
 /** A marker looks back over the positions before it. */
@@ -135,10 +142,7 @@ function markersOf(
 export function prefixOf(call: Call, rules: CacheRules, behaviour: Behaviour): Prefix {
   const { blocks, stripped } = ordered(call, rules, behaviour)
   const { body } = call
-  const settings = Object.entries(behaviour.settings).map(([path, rule]) => {
-    const value = settingOf(call, path) ?? undefined
-    return value === 'auto' || sameJson(value, rule.default) ? undefined : value
-  })
+  const settings = settingsOf(call, behaviour)
   const { writes, looksAt } =
     behaviour.stores === 'markers'
       ? markersOf(call, blocks, rules, behaviour)

@@ -117,3 +117,17 @@ it('takes other JSON in a text file as a prompt, and refuses a log of several re
   expect(run(dir, ['import', 'one.txt', '--out', 'out']).stdout).toContain('and 1 tool')
   expect(run(dir, ['explain', 'two.jsonl']).stderr).toContain('dsh-prompt replay')
 })
+
+it('fails --exit-code for a setting that the cache keys on, unless it only spells out the default', () => {
+  const dir = project({
+    'a.json': anthropic(),
+    'any.json': anthropic({ tool_choice: { type: 'any' } }),
+    'auto.json': anthropic({ tool_choice: { type: 'auto' } }),
+  })
+  const gate = after => run(dir, ['diff', 'a.json', after, '--exit-code'])
+  expect(gate('any.json')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('No break in the text, but tool_choice changed.'),
+  })
+  expect(gate('auto.json').status).toBe(0)
+})

@@ -63,10 +63,12 @@ export function describeSource(
 }
 
 /** What to say of a scope that has no break to show. */
-export function describeUnbroken({ before, after, changed, changes, tokens }: ScopeComparison): string {
+export function describeUnbroken(scope: ScopeComparison): string {
+  const { before, after, changed, changes, settings, tokens } = scope
   if (!before) return `A new scope of ${plural(tokens.after, 'token')}.`
   if (!after) return `This scope is gone. It had ${plural(tokens.before, 'token')}.`
   if (changes.some(({ part }) => part === 'tools')) return 'No break: deferred tools are outside the prefix.'
+  if (settings.length > 0) return `No break in the text, but ${settings.join(' and ')} changed.`
   if (changed) return 'The text is the same, but its cache markers differ.'
   if (!before.request || !after.request) return 'No change in the output.'
   if (changes.length > 0) return 'The text is the same, but it is cut into other blocks.'
