@@ -50,6 +50,8 @@ export const anthropic: ProviderData = {
     [claude('3.5-haiku|haiku-3.5'), { ...EARLY, minTokens: 2048 }],
     [claude('3-haiku'), { ...EARLY, minTokens: 2048, readPrice: 0.12 }],
   ],
+  // On Vertex, whose ids have a route or an "@" before the date.
+  soleTtl: [/^(?=vertex|.*@).*claude-3(-[57])?-(sonnet|opus)/i, '5m'],
 }
 
 export type CacheControl = { type: 'ephemeral'; ttl?: '5m' | '1h' }

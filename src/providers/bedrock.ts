@@ -31,7 +31,7 @@ export const bedrock: ProviderData = {
     // So other makers' models get none either, though they may cache on their own. A profile's ARN names no maker.
     [/^(?!.*anthropic\.)(.*\/)?[a-z][\w-]*\.[a-z]/, { markers: false, tokenizer: 'o200k' }],
   ],
-  withoutTtl: FIVE_MINUTES,
+  soleTtl: [FIVE_MINUTES, '5m'],
 }
 
 export type CachePoint = { cachePoint: { type: 'default'; ttl?: '5m' | '1h' } }
@@ -47,12 +47,8 @@ export interface BedrockRequest<Message = never> {
 }
 
 export function cachePoint(marker: Marker, model = ''): CachePoint {
-  if (FIVE_MINUTES.test(model)) {
-    // Five minutes is its only lifetime, which needs no field.
-    ttlField(marker, `${model} on Bedrock`, ['5m'])
-    return { cachePoint: { type: 'default' } }
-  }
-  return { cachePoint: { type: 'default', ...ttlField(marker, 'Bedrock', ['5m', '1h']) } }
+  const ttl = FIVE_MINUTES.test(model) ? {} : ttlField(marker, 'Bedrock', ['5m', '1h'])
+  return { cachePoint: { type: 'default', ...ttl } }
 }
 
 /**

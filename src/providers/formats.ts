@@ -5,8 +5,9 @@ import { writeBedrock } from './bedrock.js'
 import { writeGemini, writeGeminiCall } from './gemini.js'
 import { writeChat, writeOpenAI, writeOpenAIChat } from './openai.js'
 import { PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
-import { namedProvider, overrideProvider, providerOfModel } from './rules.js'
+import { namedProvider, overrideProvider, providerOfModel, soleTtl } from './rules.js'
 import { REQUEST_FORMATS, type CacheRules, type RequestFormat, type RequestPlan } from './types.js'
+import { ttlField } from './write.js'
 
 interface Format {
   /** The providers that take it; the first is its default. */
@@ -40,7 +41,7 @@ function isRequestFormat(name: string): name is RequestFormat {
 }
 
 /** The provider that a format selects: the one that the options name, if it takes this format. */
-export function formatProvider(format: RequestFormat, options: ProviderOptions = {}): ProviderName {
+function formatProvider(format: RequestFormat, options: ProviderOptions = {}): ProviderName {
   if (!isRequestFormat(format)) {
     fail(
       'unknown-format',
@@ -79,12 +80,21 @@ export function toolSupport(
   return rules.provider === 'bedrock' ? { toolMarker: false } : rules
 }
 
+/** Refuses a lifetime that the API has, but this model or its host lacks. */
+function checked(plan: RequestPlan): RequestPlan {
+  const sole = plan.provider && soleTtl(plan.provider, plan.model)
+  if (sole)
+    for (const marker of [plan.toolMarker, ...plan.blocks.map(block => block.marker)])
+      ttlField(marker ?? {}, plan.model!, [sole])
+  return plan
+}
+
 /** The request as plain JSON. */
 export function writeRequest(format: RequestFormat, plan: RequestPlan): object {
-  return FORMATS[format].write(plan)
+  return FORMATS[format].write(checked(plan))
 }
 
 /** The request as the format's official SDK takes it. */
 export function writeCall(format: RequestFormat, plan: RequestPlan): object {
-  return (FORMATS[format].writeCall ?? FORMATS[format].write)(plan)
+  return (FORMATS[format].writeCall ?? FORMATS[format].write)(checked(plan))
 }

@@ -54,6 +54,7 @@ export const openai: ProviderData = {
     [/computer-use-preview|gpt-audio-mini/, { ...AUTOMATIC, readPrice: undefined, tokenizerExact: false }],
     [/gpt-(4|3\.?5)\b/, { ...AUTOMATIC, readPrice: undefined, tokenizer: 'cl100k' }],
   ],
+  soleTtl: [/^azure/i, '30m'],
 }
 
 export type Breakpoint = { mode: 'explicit'; ttl?: '30m' | '12h' }

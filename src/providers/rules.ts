@@ -6,7 +6,7 @@ import { deepseek } from './deepseek.js'
 import { gemini } from './gemini.js'
 import { openai } from './openai.js'
 import { llamaCpp, mistral, unknown, vllm, xai, zai } from './others.js'
-import type { CacheRules, Host, ModelRules, ProviderData } from './types.js'
+import type { CacheRules, Host, ModelRules, ProviderData, Ttl } from './types.js'
 import { defined } from './write.js'
 
 export const DATA: Record<ProviderName, ProviderData> = {
@@ -82,6 +82,12 @@ function modelRules(provider: ProviderName, model: string | undefined): ModelRul
     : { ...current, tokenizerExact: false, modelKnown: false }
 }
 
+/** The default lifetime, where the model or its host takes no other. */
+export function soleTtl(provider: ProviderName, model = ''): Ttl | undefined {
+  const [ids, ttl] = dataOf(provider).soleTtl ?? []
+  return ids?.test(model) ? ttl : undefined
+}
+
 /** The provider that the options name, outright or by their model. */
 export function namedProvider({ provider, model }: ProviderOptions): ProviderName | undefined {
   return provider ?? providerOfModel(model)
@@ -140,8 +146,8 @@ export function overrideProvider(settings: ProviderOptions, chosen: ProviderOpti
   if (home && provider && provider !== home) {
     if (providerOfModel(model) !== provider && home !== 'unknown') model = undefined
     tokenizer = undefined
-    const { current, withoutTtl } = dataOf(provider)
-    const takesTtl = cache?.ttl && current.ttls[cache.ttl] && !withoutTtl?.test(chosen.model ?? model ?? '')
+    const takesTtl =
+      cache?.ttl && dataOf(provider).current.ttls[cache.ttl] && !soleTtl(provider, chosen.model ?? model)
     cache = {
       ttl: takesTtl ? cache?.ttl : undefined,
       markers: cache?.markers && undefined,

@@ -81,8 +81,8 @@ export interface ProviderData {
   current: ModelRules
   /** How each known model differs; the first match counts. */
   models: readonly (readonly [RegExp, Partial<ModelRules>])[]
-  /** Matches the models that take markers, but no `ttl` on them. */
-  withoutTtl?: RegExp
+  /** Matches the ids, route included, of the models that take no lifetime but the default, which follows. */
+  soleTtl?: readonly [RegExp, Ttl]
 }
 
 /** What every request format is written from. */

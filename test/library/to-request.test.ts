@@ -65,6 +65,18 @@ describe('toRequest', () => {
     expect(JSON.stringify(toRequest(assembly, 'deepseek'))).not.toContain('ttl')
   })
 
+  it.each([
+    ['openai', '12h', '30m', 'azure/gpt-6-sol', 'gpt-6-sol'],
+    ['anthropic', '1h', '5m', 'claude-3-7-sonnet@20250219', 'claude-sonnet-4-5@20250929'],
+    ['openai-chat', '1h', '5m', 'vertex_ai/claude-3-7-sonnet', 'vertex_ai/claude-opus-5'],
+  ])('in %s, refuses %s where the cloud has only %s: %s', async (format, long, short, model, other) => {
+    const assembly = await assemble()
+    const write = (model, ttl) => JSON.stringify(toRequest(assembly, format, { model, cache: { ttl } }))
+    expect(() => write(model, long)).toThrow(`${model} takes a cache ttl of "${short}"`)
+    expect(write(model, short)).toContain(`"ttl":"${short}"`)
+    expect(write(other, long)).toContain(`"ttl":"${long}"`)
+  })
+
   it('needs a model for OpenAI, and writes a plain system message for others that speak its format', async () => {
     const assembly = await assemble()
     expect(() => toRequest(assembly, 'openai-chat')).toThrow(/missing-model/)
