@@ -165,6 +165,7 @@ program
   .argument('<file>', 'Markdown, text, or a captured request (.json)', notEmpty)
   .requiredOption('--out <dir>', 'a new or empty folder', notEmpty)
   .option('--keep-vars <names>', 'the {{names}} that become variables, with commas between', collect)
+  .option('--keep-secrets', 'copy what looks like a credential, which otherwise stops the import')
   .addHelpText(
     'after',
     examples('import AGENTS.md --out prompts', 'import request.json --out prompts --keep-vars cwd'),

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { SEPARATOR } from '../evaluate/render.js'
+import type { Segment } from '../evaluate/segment.js'
 import { SECTION_EXTENSION } from '../host/listing.js'
 import { disk, displayPath } from '../host/reader.js'
 import type { ProviderOptions } from '../providers/options.js'
@@ -23,6 +24,8 @@ export interface Original {
   options: Pick<ProviderOptions, 'provider' | 'model'>
   /** The line of the file on which `text` starts, unless the file is JSON. */
   firstLine?: number
+  /** What is taken from the file, with its places there. A saved build's `stretches` are its secret values. */
+  copied: Pick<Segment, 'text' | 'trace' | 'stretches'>[]
   /** Each way in which this differs from the file, as a sentence. */
   notes: string[]
 }
@@ -65,7 +68,8 @@ function readText(source: Source, bytes: Buffer): Original {
   const body = skipped && skipBlankLines(source.text, skipped)
   const { text, start } = trim(lessFinalNewline(source.text.slice(body)), notes)
   const firstLine = source.text.slice(0, body + start).split('\n').length
-  return { text, seams: new Set(), tools: [], options: {}, firstLine, notes }
+  const copied = [{ text, trace: (offset: number) => ({ at: { source, offset: body + start + offset } }) }]
+  return { text, seams: new Set(), tools: [], options: {}, firstLine, copied, notes }
 }
 
 async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Promise<Original> {
@@ -104,7 +108,16 @@ async function readJson(path: string, bytes: Buffer, problems: Diagnostic[]): Pr
       : 'Runtime context, section names and lifetimes are left out.',
   )
   const { provider, model } = options
-  return { text, seams: new Set(seams.map(seam => seam - start)), tools, options: { provider, model }, notes }
+  const names = new Set(tools.map(({ name }) => name))
+  const copied = [...parts.system, ...parts.tools.filter(({ name }) => names.has(name))]
+  return {
+    text,
+    seams: new Set(seams.map(seam => seam - start)),
+    tools,
+    options: { provider, model },
+    copied,
+    notes,
+  }
 }
 
 /** Reads a Markdown or text file, a captured request or a saved build. */

@@ -7,6 +7,7 @@ import { nearest } from '../syntax/suggest.js'
 import { namesIn, toTemplate } from './braces.js'
 import { fileNames } from './names.js'
 import { readOriginal, type Original } from './original.js'
+import { refuseSecrets } from './secrets.js'
 import { split } from './split.js'
 import { verify } from './verify.js'
 
@@ -44,7 +45,7 @@ function settingsFor({ options, tools }: Original, kept: readonly string[]): obj
 /** The folder that rebuilds the prompt in the file at `path`, checked by loading it as `out`. Writes nothing. */
 export async function planImport(
   path: string,
-  { out, keep }: { out: string; keep: ReadonlySet<string> },
+  { out, keep, keepSecrets }: { out: string; keep: ReadonlySet<string>; keepSecrets?: boolean },
   problems: Diagnostic[],
 ): Promise<ImportPlan> {
   const original = await readOriginal(path, problems)
@@ -57,6 +58,7 @@ export async function planImport(
     )
   }
 
+  if (!keepSecrets) refuseSecrets(original)
   const names = namesIn(text)
   const kept = [...keep].filter(name => names.has(name))
   for (const name of keep) {

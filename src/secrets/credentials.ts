@@ -1,8 +1,6 @@
 import { bySecretlint, SIGNS, type Credential } from './secretlint.js'
 import { settingValues } from './settings.js'
 
-export type { Credential }
-
 /** A key starts after a character that cannot be part of it, or after an escape such as JSON's `\n`. */
 const key = (pattern: RegExp): RegExp =>
   new RegExp(String.raw`(?<![A-Za-z0-9](?<!\\[nrt]))(?:${pattern.source})`, 'g')

@@ -84,7 +84,7 @@ it.each([
 it("keeps a key out of explain's headings and import's file names", () => {
   const dir = project({ 'big.md': `# Key ${KEY}\n\nOne.\n\n# Other\n\nTwo.` })
   expect(run(dir, ['explain', 'big.md', '--json']).stdout).toMatch(/"Key \*+"/)
-  expect(run(dir, ['import', 'big.md', '--out', 'out']).stdout).not.toContain('cd32')
+  expect(run(dir, ['import', 'big.md', '--out', 'out', '--keep-secrets']).stdout).not.toContain('cd32')
   expect(readdirSync(join(dir, 'out'))).toEqual(['key.md', 'other.md'])
 })
 
@@ -113,4 +113,30 @@ it('hides the earlier value once its section is renamed, moved or removed', () =
   expect(shown('unmarked.json', 'prompts', '--var', 'db_password=sun')).toContain('- (hidden credential 1)')
   write(dir, { 'prompts/b.md': '---\nkind: context\n---\nLog in with {{db_password}} today.' })
   expect(shown('unmarked.json', 'prompts', '--var', 'db_password=sun')).toContain('- (hidden credential 1)')
+})
+
+it.each([
+  ['a text', 'in.md', `One.\n\nUse ${KEY}.`, 'in.md:3:5'],
+  ["a request's system text", 'in.json', request('DB_PASSWORD=cd32hunter'), 'in.json:'],
+  ["a request's tool", 'in.json', { ...request('A'), tools: [{ name: 'a', description: KEY }] }, 'in.json:'],
+])('imports a credential in %s only when asked to', (_, name, content, place) => {
+  const dir = project({ [name]: content })
+  const { status, stderr } = run(dir, ['import', name, '--out', 'out'])
+  expect([status, readdirSync(dir)]).toEqual([1, [name]])
+  expect(stderr).toContain('import-secret')
+  expect(stderr).toContain(place)
+  expect(stderr).not.toContain('cd32')
+  run(dir, ['import', name, '--out', 'out', '--keep-secrets'])
+  expect(run(dir, ['build', 'out', '--format', 'json']).stdout).toContain('cd32')
+})
+
+it("stops an import at a saved build's secret value, but not at a sample or at what it leaves out", () => {
+  const dir = project({
+    'prompts/a.md': 'Say {{password}}.',
+    'sample.md': 'Set DB_PASSWORD=hunter22.',
+    'request.json': request('Help.', KEY),
+  })
+  run(dir, ['build', '--var', 'password=sesame', '--format', 'json', '--out', 'saved.json'])
+  const status = name => run(dir, ['import', name, '--out', `${name}.out`]).status
+  expect(['saved.json', 'sample.md', 'request.json'].map(status)).toEqual([1, 0, 0])
 })

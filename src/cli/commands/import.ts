@@ -10,6 +10,7 @@ import { shellWord } from '../shell-word.js'
 export interface ImportFlags {
   out: string
   keepVars?: string[]
+  keepSecrets?: boolean
 }
 
 const MOST_FILES = 30
@@ -61,7 +62,7 @@ function summary(plan: ImportPlan, out: string, { colors, width }: Style): strin
 
 export async function importFile(
   path: string,
-  { out, keepVars = [] }: ImportFlags,
+  { out, keepVars = [], keepSecrets }: ImportFlags,
   problems: Diagnostic[],
 ): Promise<void> {
   const keep = new Set(keepVars.flatMap(list => list.split(',')).map(name => name.trim()))
@@ -69,7 +70,7 @@ export async function importFile(
   if (![...keep].every(name => VARIABLE_NAME.test(name))) {
     fail('usage', `--keep-vars takes names with commas between, as in cwd,model. ${VARIABLE_NAME_RULE}`)
   }
-  const plan = await planImport(path, { out, keep }, problems)
+  const plan = await planImport(path, { out, keep, keepSecrets }, problems)
   writeNewFolder(out, plan.files)
   await print('stdout', summary(plan, out, styleOf('stdout')))
 }

@@ -1,31 +1,18 @@
 import { textsAt } from '../../program/uses.js'
 import { ITEM } from '../../program/walk.js'
-import { findCredentials, mayHoldOthers, type Credential } from '../../secrets/credentials.js'
+import { COMMON_IN_SAMPLES, leaksIn, PLACEHOLDER } from '../../secrets/leaks.js'
 import { isOpaque, isSecretName } from '../../secrets/names.js'
 import { mention } from '../../syntax/source.js'
 import { toSnakeCase } from '../../syntax/suggest.js'
 import { MOST_IN_PASSAGE, remembering } from '../passages.js'
 import type { Rule } from '../rule.js'
 
-const PLACEHOLDER = /example|your[_-]|placeholder|redacted|changeme|x{6}|0{12}/i
-/** Instructions are full of sample connection strings, tokens and settings, which are no leak. */
-const COMMON_IN_SAMPLES = ['url-password', 'jwt', 'setting']
 const DANGER = 'The provider would receive it, and the model can repeat it.'
 
-function realCredentials(text: string, passedOver: readonly string[]): Credential[] {
-  if (!mayHoldOthers(text, passedOver)) return []
-  return findCredentials(text).filter(
-    // A URL's host may well be example.com, and a long key may spell anything.
-    ({ start, end, kind }) =>
-      !passedOver.includes(kind) &&
-      (kind === 'url-password' || end - start > 256 || !PLACEHOLDER.test(text.slice(start, end))),
-  )
-}
-
-const credentialsIn = remembering(({ text }) => realCredentials(text, COMMON_IN_SAMPLES))
+const credentialsIn = remembering(({ text }) => leaksIn(text, COMMON_IN_SAMPLES))
 
 function kindOf(name: string, value: string): string | undefined {
-  const [credential] = realCredentials(value, ['setting'])
+  const [credential] = leaksIn(value, ['setting'])
   if (credential) return credential.kind
   return isSecretName(name) && value.length >= 12 && isOpaque(value) && !PLACEHOLDER.test(value)
     ? 'by its name'

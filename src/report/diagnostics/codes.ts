@@ -16,6 +16,7 @@ export const CODES: Readonly<Record<string, string>> = {
   'empty-prompt': "The scope's system prompt is empty.",
   'gate-undecided': "A gate's base does not build, or may hold the prompt at another path.",
   'import-mismatch': 'The folder that `import` would write does not rebuild to the original.',
+  'import-secret': '`import` would copy what looks like a credential.',
   'invalid-assembly': 'A listener returned, or a function was given, something other than an assembly.',
   'invalid-block': 'A block tag is malformed or out of place.',
   'invalid-build':
