@@ -36,7 +36,8 @@ export function align(atoms: Atoms, whole: string): Piece[] {
     steps++
     if (!atom.text || !text.startsWith(atom.text, start)) return
     const end = start + atom.text.length
-    const score = (previous?.score ?? 0) - cost + atom.text.length
+    // Of two matches, the one that ends a paragraph wins: a value may hold the full stop that follows it.
+    const score = (previous?.score ?? 0) - cost + atom.text.length + (paragraphs.has(end) ? 0.1 : 0)
     if (!arrivals.has(end)) arrivals.set(end, new Map())
     if (score > (arrivals.get(end)!.get(atom)?.score ?? -Infinity))
       arrivals.get(end)!.set(atom, { atom, start, jumped: cost > 0, previous, score })

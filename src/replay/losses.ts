@@ -82,7 +82,10 @@ function ofWhole(subject: Case, prospect: Prospect): Reasons {
   return [[end, noMarker(subject, prospect)]]
 }
 
-/** A break is to blame only for what the earlier call had stored, and would still have had. */
+/**
+ * A break is to blame only for what the earlier call had stored, and would still have had. But no marker can store
+ * a history behind tools or system text that change in mid-conversation: it would only add the price of a write.
+ */
 function ofBroken(subject: Case, prospect: Prospect, reason: LossReason): Reasons {
   const { outcome, link, turn, blocks } = subject
   const { reach, fresh, broken, turn: before } = prospect
@@ -95,10 +98,12 @@ function ofBroken(subject: Case, prospect: Prospect, reason: LossReason): Reason
   const shared = link!.continues ? undefined : live.findLast(end => end + shift <= reach)
   if (shared !== undefined) return shared > broken!.at ? [[tokens(inReach(shared)), reason]] : []
   const [stored, kept] = [inReach(all.at(-1) ?? 0), inReach(live.at(-1) ?? 0)]
+  const isBlocked = link!.continues && broken && broken.block.part !== 'messages'
   return [
     [tokens(kept), kept > (broken?.at ?? 0) ? reason : UNEXPLAINED],
     [tokens(stored), { cause: 'expired', idle: turn.time! - before.time! }],
-    [tokens(reach), noMarker(subject, prospect)],
+    [tokens(isBlocked ? broken.at : reach), noMarker(subject, prospect)],
+    [tokens(reach), reason],
   ]
 }
 

@@ -88,6 +88,17 @@ it('names a changed setting, a marker that does not stay, and a prefix under the
   ])
 })
 
+it('blames a clock behind the last marker for the history, which no marker could keep', () => {
+  const calls = [0, 1, 2].map(turn => {
+    const { system, messages, ...rest } = request(RULES, turn, 'bills '.repeat(100))
+    delete messages.at(-1).content[0].cache_control
+    return { ...rest, system: [...system, { type: 'text', text: `It is 14:0${turn}.` }], messages }
+  })
+  expect(report({ log: lines(calls) }).causes).toMatchObject([
+    { cause: 'text', path: 'system[1].text', calls: 2 },
+  ])
+})
+
 it('gives one result for a log that is shuffled, reversed, split, zipped or piped', () => {
   const calls = [...agentLog({ conversations: 3, habits: ['healthy', 'pause', 'window'] })]
   const figures = found => [found.tokens, found.conversations, counts(found)]

@@ -97,3 +97,11 @@ it('names the line and variable of each break, through blocks, loops and partial
     undefined,
   ])
 })
+
+it('names a value that holds the character which ends its section', () => {
+  const log = logOf([['353', '463'].map(ms => `The time is 09:28.${ms}Z.\n\n${RULES}`)])
+  const prompts = { 'prompts/a.md': 'The time is {{now}}.', 'prompts/b.md': RULES }
+  expect(report({ log, ...prompts }, '--prompts', 'prompts').causes).toMatchObject([
+    { source: { file: 'prompts/a.md', variable: 'now' } },
+  ])
+})

@@ -107,7 +107,7 @@ function ofEdit({ part = 'system', source }: LossFinding): [string, string] {
     return ['An earlier message is rewritten', 'Send the history as it was sent before, and only add to it.']
   if (source?.variable)
     return ['A value changes in the system prompt', 'Move it to a section with kind: context.']
-  return ['Text changes in the system prompt', 'Move what varies behind the last marker, or into a message.']
+  return ['Text changes in the system prompt', 'Move what varies to the last message.']
 }
 
 function titleAndAdvice(tally: CauseTally, finding: LossFinding, ledger: Ledger): [string, string] {
