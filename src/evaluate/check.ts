@@ -189,6 +189,8 @@ export function reportStrangers(
   }
 }
 
-export function giveAdvice(name: string): string {
-  return `Give it with --var ${name}=… (in code, "variables")`
+/** `--var` gives only text. */
+export function giveAdvice(name: string, type?: string): string {
+  const flag = type === 'array' || type === 'object' ? '--vars FILE.json' : `--var ${name}=…`
+  return `Give it with ${flag} (in code, "variables")`
 }

@@ -146,7 +146,7 @@ class Filler {
     if (lenient || (mayLack && !facts?.required)) return true
     this.#reject(reference, 'missing-value', subject =>
       isVariable
-        ? `The variable "${name}" has no value. ${giveAdvice(name)}.`
+        ? `The variable "${name}" has no value. ${giveAdvice(name, typeOf(facts?.declared))}.`
         : `"${subject}" has no value. Give it one, or test it with #if.`,
     )
     return false

@@ -58,6 +58,12 @@ describe('values', () => {
     expect(result.stdout + result.stderr).not.toContain('hunter2')
   })
 
+  it('asks for a missing list in JSON, since --var cannot give one', () => {
+    const settings = { variables: { skills: { type: 'array' } } }
+    const dir = withPrompts({ 'a.md': '{{#each skills}}{{this}}{{/each}}', 'dsh-prompt.json': settings })
+    expect(run(dir, ['build']).stderr).toContain('Give it with --vars FILE.json')
+  })
+
   it('never builds from an example', () => {
     const settings = { variables: { cwd: { example: '/example' }, flag: { example: true } } }
     const dir = withPrompts({
