@@ -1,6 +1,7 @@
 // The entry for compiled prompts. All that it reaches runs in any JavaScript engine, with no files and no `eval`.
 export { PromptError, type Diagnostic, type Severity } from './syntax/diagnostic.js'
-export type { Lifetime, ScopeOptions, SystemPromptOptions } from './program/options.js'
+export type { Lifetime } from './program/lifetime.js'
+export type { ScopeOptions, SystemPromptOptions } from './program/options.js'
 export type { CacheOptions, ProviderName } from './providers/options.js'
 export type { Band } from './program/order.js'
 export {

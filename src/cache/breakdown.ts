@@ -1,6 +1,6 @@
 import { blockEnds, partOrder, type BlockEnd, type Rendered } from '../evaluate/rendered.js'
 import type { PartName, Segment } from '../evaluate/segment.js'
-import type { Lifetime } from '../program/options.js'
+import type { Lifetime } from '../program/lifetime.js'
 import type { CacheRules, Marker } from '../providers/types.js'
 import type { Span } from '../syntax/source.js'
 import { cutBefore, markerCover, simulate, toReuse, type Gauge, type Reuse } from './reuse.js'

@@ -16,7 +16,7 @@ export interface Visit<Tag> {
 }
 
 /** A stored prefix. It lasts for `minutes` from the call that last wrote or read it. */
-export interface Entry<Tag> {
+export interface CacheEntry<Tag> {
   visit: Visit<Tag>
   minutes: number
 }
@@ -39,7 +39,7 @@ export class PrefixNode<Tag> {
   recent: PrefixNode<Tag>[] = []
   /** All of them, once there are too many to compare. */
   #byDigest: Map<string, PrefixNode<Tag>> | undefined
-  entries: Entry<Tag>[] | undefined
+  entries: CacheEntry<Tag>[] | undefined
 
   constructor(
     public block: CallBlock,
@@ -90,7 +90,7 @@ export class PrefixNode<Tag> {
   }
 }
 
-function walk<Tag>(
+function pruneAll<Tag>(
   roots: Iterable<PrefixNode<Tag>>,
   serial: number,
   visit: (node: PrefixNode<Tag>) => void,
@@ -105,13 +105,13 @@ function walk<Tag>(
 /** Forgets the prefixes that were used longest ago, down to `size`, but never the latest call's. Gives what is left. */
 export function shrink<Tag>(roots: readonly PrefixNode<Tag>[], size: number): number {
   const sizes = new Map<number, number>()
-  walk(roots, 0, ({ last, size }) => sizes.set(last.serial, (sizes.get(last.serial) ?? 0) + size))
+  pruneAll(roots, 0, ({ last, size }) => sizes.set(last.serial, (sizes.get(last.serial) ?? 0) + size))
   let [kept, oldest] = [0, 0]
   for (const [serial, more] of [...sizes].sort(([a], [b]) => b - a)) {
     if (kept > 0 && kept + more > size) break
     kept += more
     oldest = serial
   }
-  walk(roots, oldest, () => {})
+  pruneAll(roots, oldest, () => {})
   return kept
 }

@@ -17,7 +17,7 @@ import { error } from '../syntax/diagnostic.js'
 import { orderedObject } from '../syntax/json.js'
 import { parseTemplate } from '../syntax/template.js'
 import type { Extent } from '../syntax/tree.js'
-import { usageOf, usesByName, type Usage } from './usage.js'
+import { useTreeOf, usesByName, type UseTree } from './usage.js'
 
 type Uses = ReturnType<typeof usesByName>
 
@@ -84,7 +84,7 @@ function toolEntry({ schema: own, texts, switches }: Tool): Entry {
 }
 
 /** A value less the fields that no template reads, and that neither its type nor its order depends on. */
-function prune(value: unknown, usage: Usage | undefined, declared: TypeDeclaration = {}): unknown {
+function prune(value: unknown, usage: UseTree | undefined, declared: TypeDeclaration = {}): unknown {
   if (typeof value !== 'object' || value === null || usage?.roles.has('print')) return value
   if (Array.isArray(value)) {
     const { items = {}, sortBy } = declared
@@ -109,7 +109,7 @@ function variableEntry(variable: ScopedVariable, uses: Uses, { settings }: Progr
     .get(name)
     ?.filter(use => chain.includes(use.scope) || scopeChain(use.scope).includes(scope))
   if (!near?.length) return undefined
-  const usage = usageOf(near)
+  const usage = useTreeOf(near)
   return {
     kind: 'variable',
     name,

@@ -6,7 +6,7 @@ import { ITEM } from '../program/walk.js'
 import { byCodeUnit } from '../syntax/diagnostic.js'
 import { literal, propertyName } from './literal.js'
 import { needsOf } from './needs.js'
-import { usageOf, usesByName, type Usage } from './usage.js'
+import { useTreeOf, usesByName, type UseTree } from './usage.js'
 
 const TEXT = 'string | number | boolean'
 const ANY = `${TEXT} | object`
@@ -19,7 +19,7 @@ function member(name: string, type: string, isNeeded: boolean): string {
   return `${propertyName(name)}${isNeeded ? `: ${type}` : `?: ${type} | null | undefined`}`
 }
 
-function objectType({ properties, required }: TypeDeclaration, usage: Usage | undefined): string {
+function objectType({ properties, required }: TypeDeclaration, usage: UseTree | undefined): string {
   const names = new Set([...Object.keys(properties ?? {}), ...(usage?.fields.keys() ?? [])])
   const members = [...names].map(name => {
     const [field, use] = [ownField(properties, name) as TypeDeclaration | undefined, usage?.fields.get(name)]
@@ -31,9 +31,9 @@ function objectType({ properties, required }: TypeDeclaration, usage: Usage | un
 }
 
 /** As declared, and where nothing is, as the templates use it. */
-function typeText(declared: TypeDeclaration = {}, usage?: Usage): string {
+function typeText(declared: TypeDeclaration = {}, usage?: UseTree): string {
   if (declared.enum) return union(declared.enum)
-  const { roles, fields } = usage ?? usageOf([])
+  const { roles, fields } = usage ?? useTreeOf([])
   const isList = roles.has('loop') || (fields.size === 1 && fields.has('length'))
   const type = typeOf(declared) ?? (isList ? 'array' : fields.size > 0 ? 'object' : undefined)
   if (type === 'array') return `readonly (${typeText(declared.items, fields.get(ITEM))})[]`
@@ -51,7 +51,7 @@ export function typesOf(program: Program): string {
   const variables = [...new Set([...declarations.keys(), ...uses.keys()])]
     .sort(byCodeUnit)
     .map(name =>
-      member(name, typeText(declarations.get(name), usageOf(uses.get(name) ?? [])), needed.has(name)),
+      member(name, typeText(declarations.get(name), useTreeOf(uses.get(name) ?? [])), needed.has(name)),
     )
   const rows = needs.map(
     ({ name, render, assemble }) =>

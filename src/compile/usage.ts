@@ -5,7 +5,7 @@ import { walkDefinition, type Guard } from '../program/walk.js'
 import { VARIABLE_NAME } from '../syntax/expression.js'
 import { memo } from '../syntax/memo.js'
 
-interface Use {
+interface ScopedUse {
   /** Of the section or tool that has it. */
   readonly scope: string
   readonly path: readonly string[]
@@ -15,14 +15,14 @@ interface Use {
 }
 
 /** How a value is used, and each of its fields. A list's items are the field `ITEM`. */
-export interface Usage {
-  readonly roles: Set<Use['role']>
-  readonly fields: Map<string, Usage>
+export interface UseTree {
+  readonly roles: Set<ScopedUse['role']>
+  readonly fields: Map<string, UseTree>
   isNeeded: boolean
 }
 
-export function usageOf(uses: readonly Use[]): Usage {
-  const empty = (): Usage => ({ roles: new Set(), fields: new Map(), isNeeded: false })
+export function useTreeOf(uses: readonly ScopedUse[]): UseTree {
+  const empty = (): UseTree => ({ roles: new Set(), fields: new Map(), isNeeded: false })
   const top = empty()
   for (const { path, role, isNeeded } of uses) {
     let usage = top
@@ -42,9 +42,9 @@ function testsFieldOf(name: string, guard: Guard | undefined): boolean {
   return isTest || testsFieldOf(name, guard.outer)
 }
 
-export const usesByName = memo((program: Program): ReadonlyMap<string, readonly Use[]> => {
+export const usesByName = memo((program: Program): ReadonlyMap<string, readonly ScopedUse[]> => {
   const partials = partialsIn(program.scopes)
-  const byName = new Map<string, Use[]>()
+  const byName = new Map<string, ScopedUse[]>()
   for (const { name: scope, definitions } of program.scopes)
     for (const each of definitions) {
       if (!isSection(each) && each.kind !== 'tool') continue

@@ -1,4 +1,4 @@
-import { isStable, type Lifetime } from '../program/options.js'
+import { isStable, type Lifetime } from '../program/lifetime.js'
 import type { CacheRules, Marker } from '../providers/types.js'
 import { textOf, type Segment } from './segment.js'
 

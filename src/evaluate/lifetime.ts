@@ -1,4 +1,4 @@
-import { faster, type Lifetime } from '../program/options.js'
+import { faster, type Lifetime } from '../program/lifetime.js'
 import type { Kind } from '../program/section.js'
 import { basisOf, placesOf, type Draft } from './draft.js'
 import { TOOL_SET } from './filling.js'

@@ -1,4 +1,4 @@
-import type { Lifetime } from '../program/options.js'
+import type { Lifetime } from '../program/lifetime.js'
 import type { Kind, Section } from '../program/section.js'
 import type { ToolSchema } from '../providers/tool.js'
 import type { Diagnostic } from '../syntax/diagnostic.js'

@@ -1,4 +1,4 @@
-import type { Lifetime } from '../program/options.js'
+import type { Lifetime } from '../program/lifetime.js'
 import type { Section } from '../program/section.js'
 import { toolLine, type ToolSchema } from '../providers/tool.js'
 import type { Span } from '../syntax/source.js'

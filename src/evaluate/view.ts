@@ -5,7 +5,8 @@ import {
   type TypeDeclaration,
   type VariableDeclaration,
 } from '../program/declaration.js'
-import type { Budget, Lifetime, ScopeOptions } from '../program/options.js'
+import type { Lifetime } from '../program/lifetime.js'
+import type { Budget, ScopeOptions } from '../program/options.js'
 import { isSection, locatorOf, type Program, type Scope } from '../program/program.js'
 import { scopeChain } from '../program/scope.js'
 import type { Kind, Section } from '../program/section.js'

@@ -3,7 +3,7 @@
 export const AGENTS_AS_OF = '2026-11'
 
 /** One kind of file that an agent reads. */
-export interface FileKind {
+export interface InstructionKind {
   /** Matches the end of a path. What comes before the match is the folder that the file belongs to. */
   readonly path: RegExp
   /** A rule's frontmatter says when it is loaded. Of a skill, only the name and description always are. */
@@ -20,7 +20,7 @@ export interface Agent {
   readonly name: string
   /** The nearest built-in tokenizer. */
   readonly tokenizer: string
-  readonly kinds: readonly FileKind[]
+  readonly kinds: readonly InstructionKind[]
   /** It also reads the folders above the one that it starts in. */
   readonly climbs?: boolean
   /** When it loads a file of a folder further down. Absent if it does not. */
@@ -49,7 +49,7 @@ export const AGENT_FOLDER =
   /^\.(?:agents|claude|codex|cursor|gemini|github)\/(?:$|(?:rules|skills|instructions)\/|[^/]+$)/
 
 const at = (pattern: string): RegExp => new RegExp(`(?:^|/)(?:${pattern})$`)
-const skillsIn = (folders: string): FileKind => ({
+const skillsIn = (folders: string): InstructionKind => ({
   path: at(`\\.(?:${folders})/skills/[^/]+/SKILL\\.md`),
   role: 'skill',
 })
@@ -59,7 +59,7 @@ const ON_REQUEST = 'on request'
 const AGENTS_MD = at('AGENTS\\.md')
 const OVERRIDE = at('AGENTS\\.override\\.md')
 const CLAUDE_MD = at('(?:\\.claude/)?CLAUDE\\.md|CLAUDE\\.local\\.md')
-const CLAUDE_RULES: FileKind = {
+const CLAUDE_RULES: InstructionKind = {
   path: at('\\.claude/rules/.+\\.md'),
   role: 'rule',
   occasion: field => (field('paths') ? MATCHING : undefined),
@@ -144,6 +144,6 @@ export const AGENTS: readonly Agent[] = [
 ]
 
 /** The first kind that a path is of, if the agent reads such a file. */
-export function kindOf({ kinds }: Agent, path: string): FileKind | undefined {
+export function kindOf({ kinds }: Agent, path: string): InstructionKind | undefined {
   return kinds.find(kind => kind.path.test(path))
 }

@@ -1,13 +1,13 @@
 import { formatNumber } from '../syntax/numbers.js'
 import type { Source, Span } from '../syntax/source.js'
 import { savedBytes } from '../syntax/text.js'
-import { AGENTS, kindOf, SKILL, SKILL_CAPS, type Agent, type FileKind } from './agents.js'
+import { AGENTS, kindOf, SKILL, SKILL_CAPS, type Agent, type InstructionKind } from './agents.js'
 import { headerOf, withoutComments } from './file.js'
 
 /** A file as one agent takes it. */
 interface Reading {
   agent: Agent
-  role?: FileKind['role']
+  role?: InstructionKind['role']
   /** The bytes that files further up take of the agent's cap. */
   before?: number
 }

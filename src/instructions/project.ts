@@ -6,7 +6,7 @@ import { attempt, byCodeUnit, fail, note, warning, type Diagnostic } from '../sy
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import type { Source } from '../syntax/source.js'
 import { savedBytes, toSource } from '../syntax/text.js'
-import { AGENT_FOLDER, AGENTS, kindOf, SKILL, type Agent, type FileKind } from './agents.js'
+import { AGENT_FOLDER, AGENTS, kindOf, SKILL, type Agent, type InstructionKind } from './agents.js'
 import { headerOf, importsOf, type Header } from './file.js'
 
 /** One file, however many links lead to it. */
@@ -20,7 +20,7 @@ export interface Load {
   readonly file: InstructionFile
   /** Where the agent finds it, which may be a link. */
   readonly path: string
-  readonly role?: FileKind['role']
+  readonly role?: InstructionKind['role']
   readonly when: 'always' | 'sometimes' | 'never'
   /** The occasion, or the reason for `never`. */
   readonly why?: string

@@ -1,5 +1,5 @@
 import { toolOf } from '../providers/call.js'
-import type { Body } from '../providers/read.js'
+import type { Fields } from '../providers/fields.js'
 import { receiverOf, type Policy, type Rejection } from '../providers/rejections/policy.js'
 import type { CheckedTool } from '../providers/rejections/schemas.js'
 import type { Call } from '../providers/types.js'
@@ -18,7 +18,7 @@ function toolsOf({ rendered: { request, tools } }: Inspection): CheckedTool[] {
   if (!request) return tools.map(tool => ({ tool, parametersPath: [] }))
   const read = request.call.blocks
     .filter(({ part }) => part === 'tools')
-    .map(({ value }) => toolOf(value as Body))
+    .map(({ value }) => toolOf(value as Fields))
   return read.map(each => (each.builtIn ? undefined : each))
 }
 

@@ -1,5 +1,5 @@
 import { suggest } from '../syntax/suggest.js'
-import type { Lifetime } from './options.js'
+import type { Lifetime } from './lifetime.js'
 import type { Value } from './variable.js'
 
 export const TYPES = ['string', 'boolean', 'number', 'integer', 'array', 'object'] as const

@@ -7,7 +7,8 @@ import type { Budget, SystemPromptOptions } from './options.js'
 import type { Program } from './program.js'
 import { scopeName } from './scope.js'
 import { checkToolOrder } from './tool.js'
-import { checkLifetime, checkVariableName } from './variable.js'
+import { checkLifetime } from './lifetime.js'
+import { checkVariableName } from './variable.js'
 
 /** No size is greater than `NaN`, so such a budget would silently be none. */
 export function checkBudget(budget: Budget): void {

@@ -2,19 +2,6 @@ import type { ProviderOptions } from '../providers/options.js'
 import type { Span } from '../syntax/source.js'
 import type { VariableDeclaration } from './declaration.js'
 
-export const LIFETIMES = ['never', 'variant', 'conversation', 'turn'] as const
-/** How often a value changes. A `variant` takes few values, each a prefix that all its users share. */
-export type Lifetime = (typeof LIFETIMES)[number]
-
-/** Whether many conversations share a text, so that it belongs in the first block. */
-export function isStable(lifetime: Lifetime): boolean {
-  return lifetime === 'never' || lifetime === 'variant'
-}
-
-export function faster(a: Lifetime, b: Lifetime): Lifetime {
-  return b === 'never' || a === b || LIFETIMES.indexOf(a) > LIFETIMES.indexOf(b) ? a : b
-}
-
 /** Limits on the system prompt and tools together. */
 export interface Budget {
   maxTokens?: number

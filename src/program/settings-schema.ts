@@ -1,7 +1,8 @@
 import type { SchemaObject as Schema } from 'ajv'
 import { PROVIDERS } from '../providers/options.js'
 import { TYPES } from './declaration.js'
-import { LIFETIMES, RULE_LEVELS } from './options.js'
+import { LIFETIMES } from './lifetime.js'
+import { RULE_LEVELS } from './options.js'
 import { RULE_NAMES } from './rule-names.js'
 
 const object = (description: string, properties: Record<string, Schema>): Schema => ({

@@ -1,8 +1,7 @@
 import { fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { VARIABLE_NAME, VARIABLE_NAME_RULE } from '../syntax/expression.js'
 import type { Span } from '../syntax/source.js'
-import { suggest } from '../syntax/suggest.js'
-import { LIFETIMES, type Lifetime } from './options.js'
+import type { Lifetime } from './lifetime.js'
 
 /** Numbers and booleans print as text; `null` is a name without a value. */
 export type Scalar = string | number | boolean | null | undefined
@@ -34,11 +33,6 @@ export interface Variable {
 export function checkVariableName(name: string, at?: Span): void {
   if (typeof name === 'string' && VARIABLE_NAME.test(name)) return
   fail('invalid-variable-name', `"${name}" is not a variable name. ${VARIABLE_NAME_RULE}`, at)
-}
-
-export function checkLifetime(changes: Lifetime | undefined): void {
-  if (changes === undefined || LIFETIMES.includes(changes)) return
-  fail('invalid-lifetime', `"${changes}" is not a lifetime. ${suggest(String(changes), LIFETIMES)}`)
 }
 
 /** Anything that is not a scalar passes through. */

@@ -1,7 +1,7 @@
 import { isRecord, orderedObject } from '../syntax/json.js'
 import { markerOn, takesMarker } from './markers.js'
 import { PROVIDERS, type ProviderName } from './options.js'
-import { field, list, type Body } from './read.js'
+import { field, list, type Fields } from './fields.js'
 import { providerOfModel } from './rules.js'
 import { blocksOf, formatOf } from './shapes.js'
 import { toolLine } from './tool.js'
@@ -30,7 +30,7 @@ const ADDRESSES: readonly (readonly [RegExp, ProviderName | undefined, Host?])[]
 ]
 
 /** The key under which a body names its model. */
-export function modelKey(body: Body): string | undefined {
+export function modelKey(body: Fields): string | undefined {
   return ['model', 'modelId'].find(key => typeof body[key] === 'string')
 }
 
@@ -42,7 +42,7 @@ function modelInUrl(url: string): string | undefined {
 }
 
 /** What a body shows of its provider when its model's name does not. */
-function providerOfBody(format: RequestFormat, body: Body, model: string | undefined): ProviderName {
+function providerOfBody(format: RequestFormat, body: Fields, model: string | undefined): ProviderName {
   if (format === 'gemini') return 'gemini'
   if (format === 'ai-sdk') {
     const options = field(list(body.instructions)[0], 'providerOptions')
@@ -76,7 +76,7 @@ export function readCall(body: unknown, origin: CallOrigin = {}): Call | undefin
   return { format, provider, model, host, body, blocks, relayed: !!address && !server && !host }
 }
 
-function without(value: Body, keys: readonly string[]): Body {
+function without(value: Fields, keys: readonly string[]): Fields {
   return orderedObject(Object.entries(value).filter(([key, item]) => item != null && !keys.includes(key)))
 }
 
@@ -97,7 +97,7 @@ function unmarked(value: unknown): unknown {
 }
 
 /** The definition in a block of the tools. A provider's built-in tool is kept whole, as the schema. */
-export function toolOf(entry: Body): ReadTool & { builtIn?: boolean } {
+export function toolOf(entry: Fields): ReadTool & { builtIn?: boolean } {
   const read = readToolEntry(entry)
   if (typeof read !== 'string') return read
   const name = [entry.name, entry.type, ...Object.keys(entry)].find(name => typeof name === 'string') ?? ''
@@ -108,7 +108,7 @@ export function toolOf(entry: Body): ReadTool & { builtIn?: boolean } {
 export function blockText({ part, value }: CallBlock): string {
   if (typeof value === 'string') return value
   if (part !== 'tools') return JSON.stringify(unmarked(value)) ?? 'null'
-  const { tool, extra } = toolOf(value as Body)
+  const { tool, extra } = toolOf(value as Fields)
   return toolLine(tool, extra)
 }
 
@@ -124,7 +124,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
   const keys = Object.keys(b)
   let index = 0
   for (const key in a)
-    if (key !== keys[index++] || !sameJson((a as Body)[key], (b as Body)[key])) return false
+    if (key !== keys[index++] || !sameJson((a as Fields)[key], (b as Fields)[key])) return false
   return index === keys.length
 }
 

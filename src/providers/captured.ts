@@ -1,6 +1,6 @@
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import { blockText, continuesHistory, modelKey, readCall, toolOf } from './call.js'
-import type { Body } from './read.js'
+import type { Fields } from './fields.js'
 import { restOf } from './rest.js'
 import type { CapturedRequest } from './types.js'
 import { defined } from './write.js'
@@ -31,7 +31,7 @@ export function readRequest(value: unknown): CapturedRequest | undefined {
     const { part, role, index, value } = block
     const placed = defined({ path: inFile(block.path), marker: block.marker })
     if (part === 'tools') {
-      const read = toolOf(value as Body)
+      const read = toolOf(value as Fields)
       const parametersPath = read.parametersPath && [...placed.path, ...read.parametersPath]
       request.tools.push(defined({ ...read, ...placed, parametersPath }))
     } else if (part === 'system') request.system.push({ text: value as string, ...placed })

@@ -3,7 +3,7 @@ import { claude } from './anthropic.js'
 import { contentsOf, kindOf } from './blocks.js'
 import { toolOf } from './call.js'
 import type { ProviderName } from './options.js'
-import type { Body } from './read.js'
+import type { Fields } from './fields.js'
 import { toolLine } from './tool.js'
 import type { CacheRules, CallBlock } from './types.js'
 
@@ -157,7 +157,7 @@ export function weigh(
   let tokens = last ? 0 : framing.start
   if (part === 'tools' || (part === 'system' && typeof value !== 'string')) {
     if (last?.part !== 'tools') tokens += framing.tools
-    const read = typeof value === 'string' ? undefined : toolOf(value as Body)
+    const read = typeof value === 'string' ? undefined : toolOf(value as Fields)
     if (read?.builtIn) {
       const type = String(read.tool.parameters.type)
       const hidden = BUILT_IN.find(([types]) => types.test(type))?.[1] ?? 200

@@ -1,8 +1,7 @@
 // Puts cache markers on a copy of the caller's history.
 import { isRecord } from '../syntax/json.js'
+import type { Fields } from './fields.js'
 import type { Marker, RequestPlan } from './types.js'
-
-type Fields = Record<string, unknown>
 
 /** How one format marks a part of a message. */
 export interface Marking {

@@ -1,12 +1,12 @@
 // What llama.cpp's server gives a chat template for a Chat Completions body, as of its build 9222.
 import { isRecord } from '../syntax/json.js'
 import type { ProviderName } from './options.js'
-import { field, list, type Body } from './read.js'
+import { field, list, type Fields } from './fields.js'
 import type { CacheRules, Call } from './types.js'
 import { defined, unlessEmpty } from './write.js'
 
 /** Renders the model's template. Undefined if the template fails on these variables. */
-export type Render = (variables: Body) => string | undefined
+export type Render = (variables: Fields) => string | undefined
 
 /** A prompt's text, and why the server's might differ from it. */
 export interface ServerPrompt {
@@ -17,10 +17,10 @@ export interface ServerPrompt {
 /** Fields with which the server changes the prompt in ways of its own. */
 const REWRITING_FIELDS = ['reasoning_effort', 'add_generation_prompt', 'continue_final_message', 'functions']
 
-const toolCall = (name: unknown, values: unknown, id: unknown): Body =>
+const toolCall = (name: unknown, values: unknown, id: unknown): Fields =>
   defined({ type: 'function', function: { name, arguments: values }, id })
 
-function toolOf(entry: unknown): Body {
+function toolOf(entry: unknown): Fields {
   const definition = field(entry, 'function')
   const { name, description = '', parameters = {} } = isRecord(definition) ? definition : {}
   return { type: 'function', function: { name, description, parameters } }
@@ -64,7 +64,7 @@ function printsDifferently(value: unknown): boolean {
 /** The server knows gpt-oss by this, and writes its messages in a way of their own. */
 const HARMONY = '<|channel|>'
 
-function messageOf(message: Body, source: string, render: Render): Body {
+function messageOf(message: Fields, source: string, render: Render): Fields {
   const { role, content, reasoning_content, name, tool_call_id } = message
   const calls = list(message.tool_calls).map(call => {
     const values = field(field(call, 'function'), 'arguments')
@@ -86,13 +86,13 @@ function messageOf(message: Body, source: string, render: Render): Body {
 }
 
 /** For a template with no system role, the server puts that text before the next message. */
-function withoutSystem([first, next, ...rest]: readonly Body[]): Body[] | undefined {
+function withoutSystem([first, next, ...rest]: readonly Fields[]): Fields[] | undefined {
   if (first?.role !== 'system' || !next) return undefined
   return [{ ...next, content: `${first.content}\n${next.content}` }, ...rest]
 }
 
 /** Where the server was seen to differ from the rules here, for at least one template. */
-function doubtsOf(body: Body, source: string, variables: Body): string[] {
+function doubtsOf(body: Fields, source: string, variables: Fields): string[] {
   const messages = list(body.messages)
   const some = (key: string): boolean => messages.some(message => field(message, key))
   const doubts = {
@@ -116,7 +116,7 @@ function doubtsOf(body: Body, source: string, variables: Body): string[] {
 }
 
 /** `source` is the template's text, and `renderWith` adds the model's special tokens. */
-export function serverPrompt(body: Body, source: string, renderWith: Render): ServerPrompt {
+export function serverPrompt(body: Fields, source: string, renderWith: Render): ServerPrompt {
   const now = new Date()
   const [, month, day, year] = now.toDateString().split(' ')
   const kwargs = isRecord(body.chat_template_kwargs) ? body.chat_template_kwargs : {}
@@ -158,7 +158,7 @@ export function orderUnder(source: string, render: Render): CacheRules['order'] 
 }
 
 /** A call's body, if it is in the one format that `serverPrompt` reads. */
-export function chatBodyOf({ format, body }: Call): Body | undefined {
+export function chatBodyOf({ format, body }: Call): Fields | undefined {
   return format === 'openai-chat' || format === 'deepseek' ? body : undefined
 }
 

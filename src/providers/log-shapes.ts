@@ -1,6 +1,6 @@
 // Where each kind of log keeps a call. No header is looked at, but for a cassette's date.
 import { isRecord } from '../syntax/json.js'
-import { field, list, type Body } from './read.js'
+import { field, fieldAt, list, type Fields } from './fields.js'
 
 /** The parts of one record, as they are stored: a body may be JSON, text or bytes. */
 export interface Exchange {
@@ -26,10 +26,6 @@ export function isOtherEndpoint(url: string): boolean {
   return OTHER_ENDPOINT.test(url)
 }
 
-function at(value: unknown, ...path: string[]): unknown {
-  return path.reduce(field, value)
-}
-
 function isFailure(status: unknown): boolean {
   const code = Number(field(status, 'code') ?? status ?? 200)
   return code < 200 || code >= 300
@@ -48,12 +44,12 @@ function bodyOf(message: unknown): unknown {
 }
 
 /** HAR, claude-trace and the cassettes. */
-function http(record: Body): Exchange | undefined {
+function http(record: Fields): Exchange | undefined {
   const request = record.request ?? record.when
   const response = 'response' in record ? record.response : record.then
   const url = field(request, 'url') ?? field(request, 'uri') ?? field(request, 'path')
   if (typeof url !== 'string') return undefined
-  const date = at(response, 'headers', 'Date') ?? at(response, 'headers', 'date')
+  const date = fieldAt(response, 'headers', 'Date') ?? fieldAt(response, 'headers', 'date')
   const status = field(response, 'status') ?? field(response, 'status_code') ?? field(response, 'code')
   return {
     request: bodyOf(request),
@@ -66,7 +62,7 @@ function http(record: Body): Exchange | undefined {
   }
 }
 
-function batch(record: Body): Exchange | undefined {
+function batch(record: Fields): Exchange | undefined {
   const { custom_id: batchId, response, result } = record
   if (typeof batchId !== 'string') return undefined
   const request = record.body ?? record.params
@@ -75,7 +71,7 @@ function batch(record: Body): Exchange | undefined {
   return { batchId, answers: [answer], unbilled: !answer || isFailure(field(response, 'status_code')) }
 }
 
-function bedrock({ input, output, modelId, timestamp, errorCode }: Body): Exchange | undefined {
+function bedrock({ input, output, modelId, timestamp, errorCode }: Fields): Exchange | undefined {
   if (typeof modelId !== 'string' || !isRecord(input)) return undefined
   return {
     request: input.inputBodyJson,
@@ -89,22 +85,22 @@ function bedrock({ input, output, modelId, timestamp, errorCode }: Body): Exchan
   }
 }
 
-function liteLlm(record: Body): Exchange | undefined {
+function liteLlm(record: Fields): Exchange | undefined {
   const { model, messages, model_parameters: parameters, custom_llm_provider: route } = record
   if (!('startTime' in record && 'messages' in record)) return undefined
   const isWithheld = field(list(messages)[0], 'content') === 'redacted-by-litellm'
   const isRouted = /^(bedrock|azure|vertex_ai)/.test(String(route)) && !String(model).startsWith(`${route}/`)
   const name = isRouted ? `${route}/${model}` : model
   return {
-    request: isWithheld ? undefined : { ...(parameters as Body), model: name, messages },
-    answers: [at(record, 'metadata', 'usage_object'), record.response],
+    request: isWithheld ? undefined : { ...(parameters as Fields), model: name, messages },
+    answers: [fieldAt(record, 'metadata', 'usage_object'), record.response],
     time: record.startTime,
     unbilled:
       record.status === 'failure' || record.cache_hit === true || /embedding/.test(`${record.call_type}`),
   }
 }
 
-function helicone(record: Body): Exchange | undefined {
+function helicone(record: Fields): Exchange | undefined {
   if (!('request_created_at' in record)) return undefined
   return {
     request: record.request_body,
@@ -117,12 +113,12 @@ function helicone(record: Body): Exchange | undefined {
   }
 }
 
-function own({ request, usage, response, time, timestamp, url }: Body): Exchange | undefined {
+function own({ request, usage, response, time, timestamp, url }: Fields): Exchange | undefined {
   return request == null ? undefined : { request, answers: [usage, response], time: time ?? timestamp, url }
 }
 
 /** Undefined for a record of no known shape. */
-export function exchangeOf(record: Body): Exchange | undefined {
+export function exchangeOf(record: Fields): Exchange | undefined {
   return (
     http(record) ?? batch(record) ?? bedrock(record) ?? liteLlm(record) ?? helicone(record) ?? own(record)
   )
@@ -132,5 +128,5 @@ export function exchangeOf(record: Body): Exchange | undefined {
 export function recordsIn(document: unknown): readonly unknown[] | undefined {
   if (Array.isArray(document)) return document
   const keys = ['interactions', 'http_interactions', 'requests', 'data']
-  return [at(document, 'log', 'entries'), ...keys.map(key => field(document, key))].find(Array.isArray)
+  return [fieldAt(document, 'log', 'entries'), ...keys.map(key => field(document, key))].find(Array.isArray)
 }

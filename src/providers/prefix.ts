@@ -3,7 +3,7 @@ import { isRecord } from '../syntax/json.js'
 import { TTL_MINUTES, type Behaviour } from './behaviour.js'
 import { kindOf } from './blocks.js'
 import { continuesHistory, sameJson } from './call.js'
-import { field, list } from './read.js'
+import { field, fieldAt, list } from './fields.js'
 import type { CacheRules, Call, CallBlock, Ttl } from './types.js'
 
 /** The place of a block at whose end a prefix is stored. */
@@ -69,8 +69,8 @@ function hasBlock(blocks: readonly CallBlock[], test: (value: unknown) => boolea
 function settingOf({ body, blocks }: Call, path: string): unknown {
   if (path === 'images')
     return hasBlock(blocks, value => /^image/.test(String(field(value, 'type'))) || !!field(value, 'image'))
-  if (path === 'citations') return hasBlock(blocks, value => !!field(field(value, 'citations'), 'enabled'))
-  return path.split('.').reduce<unknown>(field, body)
+  if (path === 'citations') return hasBlock(blocks, value => !!fieldAt(value, 'citations', 'enabled'))
+  return fieldAt(body, ...path.split('.'))
 }
 
 /** The values of the behaviour's settings, in its order. One at its default is undefined. */
@@ -115,8 +115,7 @@ function markersOf(
   behaviour: Behaviour,
 ): Pick<Prefix, 'writes' | 'looksAt'> {
   const options =
-    call.body.prompt_cache_options ??
-    ['providerOptions', 'openai', 'promptCacheOptions'].reduce<unknown>(field, call.body)
+    call.body.prompt_cache_options ?? fieldAt(call.body, 'providerOptions', 'openai', 'promptCacheOptions')
   const usual = field(options, 'ttl') as Ttl | undefined
   const write = (at: number): Write => {
     const ttl = blocks[at]!.marker?.ttl ?? usual

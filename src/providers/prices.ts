@@ -4,11 +4,11 @@ import { bareModel } from './rules.js'
 import type { CacheRules } from './types.js'
 
 /** A pattern of names, and dollars for a million tokens: of input, read, written, and written for an hour. */
-type Row = [names: string, input: number, read: number | null, write: number | null, hour: number | null]
+type PriceRow = [names: string, input: number, read: number | null, write: number | null, hour: number | null]
 
 interface PriceList {
   asOf: string
-  providers: Partial<Record<ProviderName, Row[]>>
+  providers: Partial<Record<ProviderName, PriceRow[]>>
 }
 
 /**

@@ -1,5 +1,5 @@
 import { isRecord, type JsonPath } from '../syntax/json.js'
-import { items, type Body } from './read.js'
+import { items, type Fields } from './fields.js'
 import { MARKER_KEYS } from './tool-entry.js'
 import type { CallBlock, CapturedRequest } from './types.js'
 
@@ -34,7 +34,7 @@ function isEmpty(value: unknown): boolean {
 
 /** What a body holds beside its model, tools, system text and messages: settings, above all. */
 export function restOf(
-  body: Body,
+  body: Fields,
   blocks: readonly CallBlock[],
   model: JsonPath | undefined,
 ): CapturedRequest['rest'] {

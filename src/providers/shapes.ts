@@ -1,7 +1,8 @@
 // How each format's body is told from the others, and where it keeps its tools, system text and messages.
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import type { ProviderName } from './options.js'
-import { BlockReader, field, isSystemMessage, items, list, someBlock, type Body } from './read.js'
+import { field, items, list, type Fields } from './fields.js'
+import { BlockReader, isSystemMessage, someBlock } from './block-reader.js'
 import type { CallBlock, RequestFormat } from './types.js'
 
 /** Gemini takes each field in camel case or snake case, and its SDKs hold some in `config`. */
@@ -13,7 +14,7 @@ function find(holder: unknown, path: JsonPath, name: string): [unknown, JsonPath
   return path.length === 0 ? find(field(holder, 'config'), ['config'], name) : [undefined, path]
 }
 
-function isGemini(body: Body): boolean {
+function isGemini(body: Fields): boolean {
   return (
     find(body, [], 'systemInstruction')[0] !== undefined ||
     (Array.isArray(body.contents) && body.contents.every(isRecord)) ||
@@ -21,19 +22,19 @@ function isGemini(body: Body): boolean {
   )
 }
 
-function isAiSdk(body: Body): boolean {
+function isAiSdk(body: Fields): boolean {
   if (list(body.instructions).some(message => field(message, 'role') === 'system')) return !('input' in body)
   const hasTurns = Array.isArray(body.messages) || typeof body.prompt === 'string'
   return hasTurns && (body.instructions != null || isRecord(body.tools))
 }
 
-function isResponses(body: Body): boolean {
+function isResponses(body: Fields): boolean {
   if (Array.isArray(body.input)) return true
   const texts = [body.model, body.input, body.instructions].filter(value => typeof value === 'string')
   return texts.length > 1 && !('messages' in body)
 }
 
-function isConverse(body: Body): boolean {
+function isConverse(body: Fields): boolean {
   if (!Array.isArray(body.messages) && !Array.isArray(body.system)) return false
   const isUntyped = (block: unknown): boolean => isRecord(block) && !('type' in block)
   return (
@@ -43,7 +44,7 @@ function isConverse(body: Body): boolean {
   )
 }
 
-function isAnthropic(body: Body): boolean {
+function isAnthropic(body: Fields): boolean {
   if (!Array.isArray(body.messages) && !Array.isArray(body.system)) {
     return typeof body.system === 'string' && typeof body.model === 'string'
   }
@@ -55,7 +56,7 @@ function isAnthropic(body: Body): boolean {
 }
 
 /** `owner` is the provider that the model's name gives away. */
-export function formatOf(body: Body, owner: ProviderName | undefined): RequestFormat | undefined {
+export function formatOf(body: Fields, owner: ProviderName | undefined): RequestFormat | undefined {
   if (isGemini(body)) return 'gemini'
   if (isAiSdk(body)) return 'ai-sdk'
   if (isResponses(body)) return 'openai'
@@ -68,7 +69,7 @@ export function formatOf(body: Body, owner: ProviderName | undefined): RequestFo
   return owner === 'deepseek' ? 'deepseek' : 'openai-chat'
 }
 
-function geminiTools(body: Body): [unknown, JsonPath][] {
+function geminiTools(body: Fields): [unknown, JsonPath][] {
   return items(...find(body, [], 'tools')).flatMap(([tool, path]): [unknown, JsonPath][] => {
     const [declarations, at] = find(tool, path, 'functionDeclarations')
     const others = Object.entries(isRecord(tool) ? tool : {}).filter(
@@ -81,7 +82,7 @@ function geminiTools(body: Body): [unknown, JsonPath][] {
   })
 }
 
-export function blocksOf(body: Body, format: RequestFormat): CallBlock[] {
+export function blocksOf(body: Fields, format: RequestFormat): CallBlock[] {
   const reader = new BlockReader(format !== 'anthropic')
   const read = (tools: [unknown, JsonPath][], system: string, messages: string): CallBlock[] =>
     reader.tools(tools).system(body[system], [system]).messages(body[messages], messages).blocks

@@ -1,6 +1,6 @@
 // What a provider says that a call's input came to.
 import { isRecord } from '../syntax/json.js'
-import { field, list, type Body } from './read.js'
+import { field, list, type Fields } from './fields.js'
 
 /** In tokens. `input` is the whole prompt, with what was read and written. */
 export interface Usage {
@@ -30,7 +30,7 @@ function usageOf(input: number, read: unknown, written: unknown, isApart: boolea
   return usage
 }
 
-function writtenForHour({ cache_creation: split, cacheDetails }: Body): number | undefined {
+function writtenForHour({ cache_creation: split, cacheDetails }: Fields): number | undefined {
   if (!Array.isArray(cacheDetails)) return count(field(split, 'ephemeral_1h_input_tokens'))
   return (
     count(
@@ -42,7 +42,7 @@ function writtenForHour({ cache_creation: split, cacheDetails }: Body): number |
   )
 }
 
-function readFields(usage: Body): Usage | undefined {
+function readFields(usage: Fields): Usage | undefined {
   const gemini = count(usage.promptTokenCount ?? usage.prompt_token_count)
   if (gemini !== undefined)
     return usageOf(gemini, usage.cachedContentTokenCount ?? usage.cached_content_token_count ?? 0, 0, false)
@@ -134,7 +134,7 @@ export function readUsage(answer: unknown): Usage | undefined {
         ? list(answer).map(usageIn)
         : [usageIn(answer) ?? answer]
   // Later events override earlier ones.
-  const merged: Body = Object.create(null)
+  const merged: Fields = Object.create(null)
   for (const usage of usages)
     if (isRecord(usage)) for (const key in usage) merged[key] = usage[key] ?? merged[key]
   const usage = readFields(merged)

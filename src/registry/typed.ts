@@ -1,5 +1,5 @@
 // The registry as the types of a compiled module narrow it. Nothing here differs at run time.
-import type { Lifetime } from '../program/options.js'
+import type { Lifetime } from '../program/lifetime.js'
 import type { Value } from '../program/variable.js'
 import { Conversation as Untyped, type ConversationStep } from './conversation.js'
 import type { PromptLayer, PromptScope, SystemPrompt } from './system-prompt.js'

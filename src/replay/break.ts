@@ -2,7 +2,7 @@
 import { commonPrefix, firstChange, type Cause } from '../cache/first-change.js'
 import type { PartName, Segment } from '../evaluate/segment.js'
 import { blockText, sameBlock, toolOf } from '../providers/call.js'
-import type { Body } from '../providers/read.js'
+import type { Fields } from '../providers/fields.js'
 import type { CacheRules, CallBlock } from '../providers/types.js'
 import { formatPath } from '../syntax/json.js'
 import type { CallBlocks } from './link.js'
@@ -43,7 +43,7 @@ function segmentsOf(
     if (block.part !== part || (at < from && part !== 'messages')) continue
     const print = at < from ? undefined : blocks.print(at)
     segments.push({
-      name: part === 'tools' ? toolOf(block.value as Body).tool.name : `${print}`,
+      name: part === 'tools' ? toolOf(block.value as Fields).tool.name : `${print}`,
       lead: block.index === blocks.list[at - 1]?.index ? '\n' : `\n${block.role}`,
       text: print === undefined ? '' : spelt.includes(print) ? blockText(block) : `${print}`,
       changes: 'never',

@@ -1,7 +1,7 @@
 // `--map`: where a log of an unknown shape keeps each part of a call.
 import { readCall } from '../providers/call.js'
 import type { Exchange } from '../providers/log-shapes.js'
-import { field } from '../providers/read.js'
+import { field } from '../providers/fields.js'
 import { readUsage } from '../providers/usage.js'
 import { fail } from '../syntax/diagnostic.js'
 import { isRecord } from '../syntax/json.js'

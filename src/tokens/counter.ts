@@ -2,16 +2,16 @@ import { utf8 } from './bytes.js'
 import type { TokenCounter, TokenDifference } from './token-counter.js'
 
 /** Text that begins and ends between tokens. */
-export interface Stretch {
+export interface Chunk {
   readonly text: string
   readonly ids: Uint32Array
 }
 
 export interface Tokenizer {
-  /** Stretches that join to the same text as `pieces`, with the tokens of that text taken whole. */
-  stretchesOf(pieces: readonly string[]): Stretch[]
-  /** The UTF-8 offset in the stretch at which each of its tokens starts. */
-  startsOf(stretch: Stretch): number[]
+  /** Chunks that join to the same text as `pieces`, with the tokens of that text taken whole. */
+  chunksOf(pieces: readonly string[]): Chunk[]
+  /** The UTF-8 offset in the chunk at which each of its tokens starts. */
+  startsOf(chunk: Chunk): number[]
   bytesOf(id: number): Uint8Array
   /** As `Counter.serverIds`, where the special tokens are known. */
   serverIds?(text: string, opening: Opening): ServerIds
@@ -33,17 +33,17 @@ export interface ServerIds {
 /** A report asks several questions about the same few texts. */
 const RECENT_TEXTS = 6
 
-/** A position among the tokens of some stretches. */
-class Cursor {
-  private stretch = 0
+/** A position among the tokens of some chunks. */
+class TokenCursor {
+  private chunk = 0
   private token = 0
 
-  constructor(private readonly stretches: readonly Stretch[]) {}
+  constructor(private readonly chunks: readonly Chunk[]) {}
 
-  /** The tokens left in the current stretch, or undefined at the end of the text. */
+  /** The tokens left in the current chunk, or undefined at the end of the text. */
   rest(): Uint32Array | undefined {
-    for (; this.token === this.stretches[this.stretch]?.ids.length; this.token = 0) this.stretch++
-    const ids = this.stretches[this.stretch]?.ids
+    for (; this.token === this.chunks[this.chunk]?.ids.length; this.token = 0) this.chunk++
+    const ids = this.chunks[this.chunk]?.ids
     return this.token === 0 ? ids : ids?.subarray(this.token)
   }
 
@@ -60,7 +60,7 @@ function sharedLength(a: Uint32Array, b: Uint32Array): number {
 }
 
 export class Counter implements TokenCounter {
-  private recent: { pieces: readonly string[]; stretches: Stretch[] }[] = []
+  private recent: { pieces: readonly string[]; chunks: Chunk[] }[] = []
 
   constructor(
     readonly name: string,
@@ -68,17 +68,17 @@ export class Counter implements TokenCounter {
   ) {}
 
   count(pieces: readonly string[]): number {
-    return this.stretchesOf(pieces).reduce((total, stretch) => total + stretch.ids.length, 0)
+    return this.chunksOf(pieces).reduce((total, chunk) => total + chunk.ids.length, 0)
   }
 
   countEach(pieces: readonly string[]): number[] {
     const counts = pieces.map(() => 0)
     let piece = 0
-    /** Where the piece ends, in characters from the start of the stretch. */
+    /** Where the piece ends, in characters from the start of the chunk. */
     let pieceEnd = pieces[0]?.length ?? 0
-    for (const stretch of this.stretchesOf(pieces)) {
-      const { text, ids } = stretch
-      const starts = pieceEnd < text.length ? this.tokenizer.startsOf(stretch) : []
+    for (const chunk of this.chunksOf(pieces)) {
+      const { text, ids } = chunk
+      const starts = pieceEnd < text.length ? this.tokenizer.startsOf(chunk) : []
       let token = 0
       for (let from = 0, bytes = 0; pieceEnd < text.length; pieceEnd += pieces[++piece]!.length) {
         bytes += utf8(text.slice(from, pieceEnd)).length
@@ -92,8 +92,8 @@ export class Counter implements TokenCounter {
   }
 
   firstDifference(before: readonly string[], after: readonly string[]): TokenDifference {
-    const left = new Cursor(this.stretchesOf(before))
-    const right = new Cursor(this.stretchesOf(after))
+    const left = new TokenCursor(this.chunksOf(before))
+    const right = new TokenCursor(this.chunksOf(after))
     for (let index = 0; ;) {
       const a = left.rest()
       const b = right.rest()
@@ -108,7 +108,7 @@ export class Counter implements TokenCounter {
   /** The ids of a whole prompt, in which a special token's spelling is that token. */
   serverIds(text: string, opening: Opening): ServerIds {
     const own = this.tokenizer.serverIds?.(text, opening)
-    return own ?? { ids: this.stretchesOf([text]).flatMap(({ ids }) => [...ids]), faithful: false }
+    return own ?? { ids: this.chunksOf([text]).flatMap(({ ids }) => [...ids]), faithful: false }
   }
 
   sweep(): void {
@@ -122,11 +122,11 @@ export class Counter implements TokenCounter {
     return ids ? this.tokenizer.bytesOf(ids[0]!) : null
   }
 
-  private stretchesOf(pieces: readonly string[]): Stretch[] {
+  private chunksOf(pieces: readonly string[]): Chunk[] {
     const text = this.recent.find(
       known => known.pieces.length === pieces.length && known.pieces.every((piece, i) => piece === pieces[i]),
-    ) ?? { pieces: [...pieces], stretches: this.tokenizer.stretchesOf(pieces) }
+    ) ?? { pieces: [...pieces], chunks: this.tokenizer.chunksOf(pieces) }
     this.recent = [text, ...this.recent.filter(known => known !== text)].slice(0, RECENT_TEXTS)
-    return text.stretches
+    return text.chunks
   }
 }

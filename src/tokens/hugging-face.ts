@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
 import { fail } from '../syntax/diagnostic.js'
 import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
-import { Counter, type Stretch, type Tokenizer } from './counter.js'
+import { Counter, type Chunk, type Tokenizer } from './counter.js'
 
 const MAX_MIB = 64
 /** How far past the last token the next is sought, when a normalizer has rewritten the text. */
@@ -39,7 +39,7 @@ function spellingOf(file: TokenizerFile): (token: string) => Buffer {
 }
 
 /** The library gives no offsets, so tokens are matched to the text: exactly, unless a normalizer changed it. */
-function align({ text, ids }: Stretch, bytesOf: (id: number) => Buffer): number[] {
+function align({ text, ids }: Chunk, bytesOf: (id: number) => Buffer): number[] {
   const folded = (bytes: Buffer): string => bytes.toString('latin1').toLowerCase()
   const source = folded(Buffer.from(text))
   let at = 0
@@ -90,12 +90,12 @@ function tokenizerOf(file: TokenizerFile, path: string): Tokenizer {
     }
   }
   return {
-    // No cut is known to be safe for an arbitrary tokenizer, so the text is one stretch.
-    stretchesOf(pieces) {
+    // No cut is known to be safe for an arbitrary tokenizer, so the text is one chunk.
+    chunksOf(pieces) {
       const text = pieces.join('')
       return text ? [{ text, ids: encode(text) }] : []
     },
-    startsOf: stretch => align(stretch, bytesOf),
+    startsOf: chunk => align(chunk, bytesOf),
     bytesOf: id => new Uint8Array(bytesOf(id)),
     serverIds: serverIdsOf(file, encode),
   }

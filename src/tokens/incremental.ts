@@ -1,4 +1,4 @@
-import type { Stretch } from './counter.js'
+import type { Chunk } from './counter.js'
 import { Memo } from './memo.js'
 
 /** V8 hashes a string of over 16,383 characters by its length alone, so keys stay well below that. */
@@ -8,10 +8,10 @@ const MIN_PART = 1024
 /** The body lies between a part's first and last safe cut. The tokens outside it depend on the neighbours. */
 interface Part {
   head: string
-  body: Stretch
+  body: Chunk
   tail: string
-  /** What came before `head` last time, and the two as one stretch. It is nearly always the same again. */
-  joint?: { seam: string; stretch: Stretch }
+  /** What came before `head` last time, and the two as one chunk. It is nearly always the same again. */
+  joint?: { seam: string; chunk: Chunk }
 }
 
 /**
@@ -32,33 +32,33 @@ function partEnd(text: string, start: number): number {
 export class Incremental {
   /** Null for a part with no safe cut. */
   private readonly parts: Memo<Part | null>
-  private readonly seams: Memo<Stretch>
+  private readonly seams: Memo<Chunk>
 
   /** `safeCut` is a pattern for a character that ends a word, whatever surrounds the match. */
   constructor(encode: (text: string) => Uint32Array, safeCut: string) {
     const firstCut = new RegExp(safeCut)
     const lastCut = new RegExp(`^[^]*(?:${safeCut})`)
-    const stretchOf = (text: string): Stretch => ({ text, ids: encode(text) })
-    this.seams = new Memo(stretchOf)
+    const chunkOf = (text: string): Chunk => ({ text, ids: encode(text) })
+    this.seams = new Memo(chunkOf)
     this.parts = new Memo(text => {
       const first = text.search(firstCut) + 1
       if (first === 0) return null
       const last = lastCut.exec(text)![0].length
-      return { head: text.slice(0, first), body: stretchOf(text.slice(first, last)), tail: text.slice(last) }
+      return { head: text.slice(0, first), body: chunkOf(text.slice(first, last)), tail: text.slice(last) }
     })
   }
 
-  stretchesOf(pieces: readonly string[]): Stretch[] {
+  chunksOf(pieces: readonly string[]): Chunk[] {
     // Only between texts, so that one larger than the memos does not push out its own start.
     this.parts.sweepIfFull()
     this.seams.sweepIfFull()
-    const stretches: Stretch[] = []
+    const chunks: Chunk[] = []
     let seam = ''
     const add = (text: string): void => {
       const part = this.parts.get(text)
       if (part) {
-        if (part.joint?.seam !== seam) part.joint = { seam, stretch: this.seams.get(seam + part.head) }
-        stretches.push(part.joint.stretch, part.body)
+        if (part.joint?.seam !== seam) part.joint = { seam, chunk: this.seams.get(seam + part.head) }
+        chunks.push(part.joint.chunk, part.body)
       }
       seam = part ? part.tail : seam + text
     }
@@ -68,8 +68,8 @@ export class Incremental {
         add(piece.slice(start, end))
       }
     }
-    if (seam) stretches.push(this.seams.get(seam))
-    return stretches
+    if (seam) chunks.push(this.seams.get(seam))
+    return chunks
   }
 
   sweep(): void {

@@ -16,7 +16,7 @@ export function tokenizerOver({ rules, ranks: table }: Vocabulary): Tokenizer {
   const encoder = new Encoder(ranks, new Splitter(rules))
   const incremental = new Incremental(text => encoder.encode(text), rules.safeCut)
   return {
-    stretchesOf: pieces => incremental.stretchesOf(pieces),
+    chunksOf: pieces => incremental.chunksOf(pieces),
     startsOf({ ids }) {
       const starts: number[] = []
       let offset = 0

@@ -78,7 +78,7 @@ function applyEdit(pieces, { piece, at, remove, insert }) {
 
 describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
   let expected, tokenizer, counter
-  const idsOf = text => tokenizer.stretchesOf([text]).flatMap(({ ids }) => [...ids])
+  const idsOf = text => tokenizer.chunksOf([text]).flatMap(({ ids }) => [...ids])
   const agrees = async text => {
     expect(idsOf(text).join()).toBe((await expected(text)).join())
   }
@@ -157,9 +157,7 @@ test('claude gives the ids of the library that its vocabulary comes from', () =>
   const library = new AiTokenizer(claude)
   const tokenizer = tokenizerOver(vocabularyOf('claude'))
   const agrees = pieces => {
-    expect(tokenizer.stretchesOf(pieces).flatMap(({ ids }) => [...ids])).toEqual(
-      library.encode(pieces.join('')),
-    )
+    expect(tokenizer.chunksOf(pieces).flatMap(({ ids }) => [...ids])).toEqual(library.encode(pieces.join('')))
   }
   agrees([PROSE])
   const fragments = FRAGMENTS.filter(fragment => !/[\x85\ufeff]/.test(fragment))
@@ -182,7 +180,7 @@ describe('work saved', () => {
   function measured() {
     let characters = 0
     const incremental = new Incremental(text => ((characters += text.length), new Uint32Array()), '\\S(?= )')
-    const work = pieces => ((characters = 0), incremental.stretchesOf(pieces), characters)
+    const work = pieces => ((characters = 0), incremental.chunksOf(pieces), characters)
     return { work, sweep: () => incremental.sweep() }
   }
 

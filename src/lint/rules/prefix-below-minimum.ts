@@ -1,4 +1,4 @@
-import { isStable } from '../../program/options.js'
+import { isStable } from '../../program/lifetime.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import type { Finding, Rule } from '../rule.js'
 

@@ -5,7 +5,7 @@ import type { Segment } from '../../evaluate/segment.js'
 import { factsOf } from '../../evaluate/view.js'
 import type { Stretch } from '../../evaluate/writer.js'
 import { keySpan } from '../../program/body.js'
-import { isStable } from '../../program/options.js'
+import { isStable } from '../../program/lifetime.js'
 import { usesOf } from '../../program/uses.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import { mention, type Span } from '../../syntax/source.js'
@@ -119,8 +119,12 @@ const checks: Rule['checks'] = ({ report }) => {
       if (freed < LEAST_TOKENS) return
       const tools = await cost.toolsBehind()
       const behind = tools > 0 ? ` The tools come later still, and add ${formatNumber(tools)}.` : ''
-      const firsts = new Set(new Map(early.toReversed().map(each => [each.label + each.at?.source.file, each])).values())
-      const places = early.filter(each => firsts.has(each)).map(({ label, at }) => (at ? `${label} (${mention(at)})` : label))
+      const firsts = new Set(
+        new Map(early.toReversed().map(each => [each.label + each.at?.source.file, each])).values(),
+      )
+      const places = early
+        .filter(each => firsts.has(each))
+        .map(({ label, at }) => (at ? `${label} (${mention(at)})` : label))
       const more = places.length > MOST_NAMED ? ` and ${places.length - MOST_NAMED} more` : ''
       const what =
         places.length > 1

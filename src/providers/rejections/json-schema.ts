@@ -1,9 +1,9 @@
 import { isRecord, type JsonPath } from '../../syntax/json.js'
-import type { Body } from '../read.js'
+import type { Fields } from '../fields.js'
 
 /** A schema within a schema. `depth` counts the objects that hold it, itself included. */
 export interface SchemaNode {
-  schema: Body
+  schema: Fields
   path: JsonPath
   depth: number
 }
@@ -23,21 +23,21 @@ const UNNAMED = [
 ]
 
 /** Gemini writes types in capitals. */
-export function hasType({ type }: Body, name: string): boolean {
+export function hasType({ type }: Fields, name: string): boolean {
   return [type].flat().some(each => typeof each === 'string' && each.toLowerCase() === name)
 }
 
-export function propertiesOf({ properties }: Body): string[] {
+export function propertiesOf({ properties }: Fields): string[] {
   return isRecord(properties) ? Object.keys(properties) : []
 }
 
-export function optionalOf(schema: Body): string[] {
+export function optionalOf(schema: Fields): string[] {
   const required = new Set(Array.isArray(schema.required) ? schema.required : [])
   return propertiesOf(schema).filter(name => !required.has(name))
 }
 
 /** The schema and all within it. Values, such as those of `default` and `enum`, are passed over. */
-export function nodesOf(root: Body): SchemaNode[] {
+export function nodesOf(root: Fields): SchemaNode[] {
   const nodes: SchemaNode[] = []
   const visit = (schema: unknown, path: JsonPath, above: number): void => {
     if (!isRecord(schema)) return
@@ -60,12 +60,12 @@ export function nodesOf(root: Body): SchemaNode[] {
 export const isPointer = (ref: unknown): ref is string => typeof ref === 'string' && /^#(\/|$)/.test(ref)
 
 /** What a pointer such as `#/$defs/Address` leads to, if anything. */
-export function resolve(root: Body, pointer: string): unknown {
+export function resolve(root: Fields, pointer: string): unknown {
   let value: unknown = root
   for (const step of pointer.split('/').slice(1)) {
     // Generators often leave out the percent-encoding, so the step as written counts too.
     const decoded = new URLSearchParams(`k=${step.replace(/[+&]/g, encodeURIComponent)}`).get('k')!
-    const holder = typeof value === 'object' && value ? (value as Body) : {}
+    const holder = typeof value === 'object' && value ? (value as Fields) : {}
     const keys = [decoded, step].map(key => key.replaceAll('~1', '/').replaceAll('~0', '~'))
     const key = keys.find(each => Object.hasOwn(holder, each))
     if (key === undefined) return undefined

@@ -1,7 +1,7 @@
 import { formatPath, isRecord, type JsonPath } from '../../syntax/json.js'
 import { formatNumber } from '../../syntax/numbers.js'
 import { markerOn, takesMarker } from '../markers.js'
-import { field, items, list } from '../read.js'
+import { field, items, list } from '../fields.js'
 import type { Call } from '../types.js'
 import type { Policy, Rejection } from './policy.js'
 import type { CheckedTool } from './schemas.js'

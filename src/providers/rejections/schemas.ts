@@ -1,6 +1,6 @@
 import { isRecord, type JsonPath } from '../../syntax/json.js'
 import { formatNumber } from '../../syntax/numbers.js'
-import { list } from '../read.js'
+import { list } from '../fields.js'
 import type { ReadTool } from '../types.js'
 import {
   hasType,

@@ -1,9 +1,8 @@
 import { isRecord, type JsonPath } from '../syntax/json.js'
+import { field, items, list, type Fields } from './fields.js'
 import { markerOn, markersIn } from './markers.js'
 import { MARKER_KEYS } from './tool-entry.js'
 import type { CallBlock, Marker } from './types.js'
-
-export type Body = Record<string, unknown>
 
 const TEXT_TYPES: readonly unknown[] = [undefined, 'text', 'input_text', 'output_text']
 /** Where Bedrock has text that a guardrail checks before the model reads it. */
@@ -11,27 +10,12 @@ const GUARDED_TEXT = ['guardContent', 'text', 'text']
 /** Fields of a message that are read on their own, or that no model sees. */
 const ENVELOPE_KEYS = new Set(['role', 'content', 'parts', 'type', 'id', 'status', ...MARKER_KEYS])
 
-/** A field of something that may not be an object. */
-export function field(value: unknown, key: string): unknown {
-  return isRecord(value) ? value[key] : undefined
-}
-
-export function list(value: unknown): readonly unknown[] {
-  return Array.isArray(value) ? value : []
-}
-
-/** Each item with its path. A lone value counts as a list of one. */
-export function items(value: unknown, path: JsonPath): [unknown, JsonPath][] {
-  if (Array.isArray(value)) return value.map((item, index) => [item, [...path, index]])
-  return value == null ? [] : [[value, path]]
-}
-
 export function isSystemMessage(message: unknown): boolean {
   const role = field(message, 'role')
   return role === 'system' || role === 'developer'
 }
 
-function isMessage(value: unknown): value is Body {
+function isMessage(value: unknown): value is Fields {
   return isRecord(value) && ('role' in value || 'parts' in value)
 }
 
@@ -105,7 +89,7 @@ export class BlockReader {
     if (!isMessage(message)) return this.#content(message, path)
     const key = 'parts' in message ? 'parts' : 'content'
     this.#content(message[key], [...path, key])
-    let rest: Body | undefined
+    let rest: Fields | undefined
     for (const name in message) {
       if (message[name] != null && !ENVELOPE_KEYS.has(name)) rest = { ...rest, [name]: message[name] }
     }
@@ -138,6 +122,6 @@ export class BlockReader {
 }
 
 /** Whether any content block of a body's `messages` passes a test. */
-export function someBlock(body: Body, test: (block: unknown) => boolean): boolean {
+export function someBlock(body: Fields, test: (block: unknown) => boolean): boolean {
   return list(body.messages).some(message => list(field(message, 'content')).some(test))
 }
