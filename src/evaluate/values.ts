@@ -79,8 +79,11 @@ export function bind(view: View, given: Given, problems: Diagnostic[]): Values {
   const slips = slipsOf(view)
   const values = { ...view.defaults }
   for (const name of view.structured) if (given[name] === undefined) values[name] = cloneJson(values[name])
-  for (const name of Object.keys(given)) {
-    const [value, declared] = [given[name], view.declarations.get(name)]
+  // In this form of loop, V8 reads each field with no lookup.
+  for (const name in given) {
+    if (!Object.prototype.hasOwnProperty.call(given, name)) continue
+    const value = given[name]
+    const declared = view.declarations.get(name)
     const isNew = !declared && !view.variables.has(name)
     if (isNew && !slips.innocent.has(name)) checkNewName(name, view, given, problems)
     if (name !== '__proto__' && (isNew || value !== undefined))

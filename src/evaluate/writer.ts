@@ -15,6 +15,8 @@ export interface Stretch {
 
 export type Provenance = Pick<Stretch, 'at' | 'variable' | 'field'>
 
+const INK = /\S|$/
+
 export function checkRenderedSize(size: number): void {
   if (size <= LIMITS.totalBytes) return
   fail(
@@ -40,9 +42,10 @@ export class Writer {
   add(piece: string, ink: number, from?: Provenance, isLiteral = false): void {
     const { length } = this.text
     if (ink > 0) {
-      if (this.#start < 0)
-        this.#start =
-          (this.text + (isLiteral ? /^\s*/.exec(piece)![0].slice(0, ink) : '')).lastIndexOf('\n') + 1
+      if (this.#start < 0) {
+        const blank = this.text + (isLiteral ? piece.slice(0, Math.min(ink, piece.search(INK))) : '')
+        this.#start = blank ? blank.lastIndexOf('\n') + 1 : 0
+      }
       this.#end = length + ink
     }
     if (length + piece.length > LIMITS.totalBytes) checkRenderedSize(Infinity)
