@@ -145,7 +145,8 @@ export function editsBetween(before: Selection, after: Selection): Edit[] {
         // The same text under other tests differs only where one version writes it and the other does not.
         const twin = twins.get(content)
         const moved = twin && twin.tests !== tests ? twin : undefined
-        if (seen.size === seen.add(tests + moved?.tests).size) continue
+        if (seen.has(tests + moved?.tests)) continue
+        seen.add(tests + moved?.tests)
         const goal = {
           all: [stands, goalOf(step.guard), ...(moved ? [goalOf(moved.step.guard, false)] : [])],
         }

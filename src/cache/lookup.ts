@@ -45,7 +45,7 @@ export interface Lookup<Tag> {
   idle?: number
 }
 
-type Loss = Pick<Lookup<unknown>, 'why' | 'parameter' | 'idle'>
+type Barrier = Pick<Lookup<unknown>, 'why' | 'parameter' | 'idle'>
 
 const MINUTE = 60_000
 const OUTLOOKS = ['best', 'low', 'high'] as const
@@ -57,12 +57,12 @@ function minimum({ rules, behaviour }: Match<unknown>, outlook: keyof Range): nu
 }
 
 /** What keeps a call from reading a prefix that ends in `part`, if anything does. */
-function lossOf<Tag>(
+function barrierOf<Tag>(
   { rules, behaviour, visit }: Match<Tag>,
   entry: CacheEntry<Tag>,
   part: CallPart,
   outlook: keyof Range,
-): Loss | undefined {
+): Barrier | undefined {
   const idle = visit.time! - entry.visit.time!
   // Only a marker's lifetime is a limit. An automatic cache may keep an entry for longer.
   const mayLast = outlook === 'high' && !behaviour.promised
@@ -84,14 +84,14 @@ function atMarkers<Tag>(match: Match<Tag>): Lookup<Tag> {
   const { nodes, prefix, sharedBlocks, behaviour } = match
   const found: Lookup<Tag> = { read: { low: 0, best: 0, high: 0 } }
   for (const outlook of OUTLOOKS) {
-    let lost: Loss | undefined
+    let lost: Barrier | undefined
     for (let at = sharedBlocks - 1; at >= 0; at--) {
       const { entries, block } = nodes[at]!
       if (!entries) continue
       const tokens = match.ruler.upTo(at + 1)[outlook]
-      const entry = entries.find(each => !lossOf(match, each, block.part, outlook))
+      const entry = entries.find(each => !barrierOf(match, each, block.part, outlook))
       if (tokens < minimum(match, outlook)) lost ??= { why: 'below-minimum' }
-      else if (!entry) lost ??= lossOf(match, entries[0]!, block.part, outlook)
+      else if (!entry) lost ??= barrierOf(match, entries[0]!, block.part, outlook)
       else if (!prefix.looksAt.has(at))
         lost ??= { why: prefix.writes.some(write => write.at > at) ? 'look-back' : 'no-marker' }
       else {
@@ -114,8 +114,8 @@ function atSteps<Tag>(match: Match<Tag>): Lookup<Tag> {
   const { nodes, sharedBlocks, behaviour, previous } = match
   const found: Lookup<Tag> = { read: { low: 0, best: 0, high: 0 } }
   for (const outlook of OUTLOOKS) {
-    const blocked = (visit: Visit<Tag>, at: number): Loss | undefined =>
-      lossOf(match, { visit, minutes: visit.minutes }, nodes[at]?.block.part ?? 'messages', outlook)
+    const blocked = (visit: Visit<Tag>, at: number): Barrier | undefined =>
+      barrierOf(match, { visit, minutes: visit.minutes }, nodes[at]?.block.part ?? 'messages', outlook)
     let tokens = previous ? match.shared[outlook] : 0
     let lost = previous && blocked(previous, sharedBlocks)
     if (lost) {

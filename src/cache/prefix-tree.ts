@@ -24,11 +24,11 @@ export interface CacheEntry<Tag> {
 /** Up to this many ways on from a prefix are compared one by one. More are found by a digest. */
 const MOST_COMPARED = 4
 
-function digest(block: CallBlock): string {
+function digest({ block, opens }: { block: CallBlock; opens: boolean }): string {
   return process
     .getBuiltinModule('node:crypto')
     .createHash('sha1')
-    .update(`${block.role}\0`)
+    .update(`${opens} ${block.role}\0`)
     .update(blockText(block))
     .digest('base64')
 }
@@ -59,7 +59,7 @@ export class PrefixNode<Tag> {
       const child = this.recent[at]!
       if (child.opens === opens && sameBlock(child.block, block)) found = child
     }
-    found ??= this.#byDigest?.get(`${opens}${digest(block)}`)
+    found ??= this.#byDigest?.get(digest({ block, opens }))
     if (!found) return undefined
     if (found !== this.recent[0]) this.#prefer(found)
     // The copy without a marker is the one that later calls will equal.
@@ -69,9 +69,9 @@ export class PrefixNode<Tag> {
 
   add(child: PrefixNode<Tag>): void {
     if (this.recent.length === MOST_COMPARED && !this.#byDigest) {
-      this.#byDigest = new Map(this.recent.map(each => [`${each.opens}${digest(each.block)}`, each]))
+      this.#byDigest = new Map(this.recent.map(each => [digest(each), each]))
     }
-    this.#byDigest?.set(`${child.opens}${digest(child.block)}`, child)
+    this.#byDigest?.set(digest(child), child)
     if (this.recent.length === 0) this.recent = [child]
     else this.#prefer(child)
   }

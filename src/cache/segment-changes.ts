@@ -40,10 +40,8 @@ function changesByName(
   before: readonly Segment[],
   after: readonly Segment[],
 ): SegmentChange[] {
-  const [old, now] = [before, after].map(segments => new Map(segments.map(each => [each.name, each]))) as [
-    Map<string, Segment>,
-    Map<string, Segment>,
-  ]
+  const old = new Map(before.map(each => [each.name, each]))
+  const now = new Map(after.map(each => [each.name, each]))
   const moved = movedNames(
     [...old.values()].filter(({ name }) => now.has(name)),
     [...now.values()].filter(({ name }) => old.has(name)),

@@ -8,13 +8,14 @@ import type { CapturedRequest, Marker } from '../providers/types.js'
 import type { JsonFile } from '../syntax/json-file.js'
 import { formatPath, type JsonPath } from '../syntax/json.js'
 import { placedToolSegments, stringSegment } from './json-segments.js'
+import { sha256 } from './sha256.js'
 
 /** A JSON string of encoded data, such as an image, which no model reads as text. */
 const BASE64 = /"(?:data:[^",]{0,100},)?[A-Za-z0-9+/=]{1024}[A-Za-z0-9+/=]*"/g
 
 /** A digest still shows a change, and does not count as a hundred thousand tokens. */
 function digest(data: string): string {
-  return `"<base64 ${process.getBuiltinModule('node:crypto').createHash('sha256').update(data).digest('hex').slice(0, 16)}>"`
+  return `"<base64 ${sha256(data).slice(0, 16)}>"`
 }
 
 function messageSegments(json: JsonFile, messages: CapturedRequest['messages']): Segment[] {

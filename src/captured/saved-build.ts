@@ -12,6 +12,7 @@ import type { JsonFile } from '../syntax/json-file.js'
 import { isRecord, type JsonPath } from '../syntax/json.js'
 import { placedToolSegments, stringSegment } from './json-segments.js'
 import { secretPlaces, withSecrets, type SecretPlace } from './secret-places.js'
+import { sha256 } from './sha256.js'
 
 const FORMAT_VERSION = 1
 
@@ -38,10 +39,6 @@ export interface SavedBuild {
   cacheKey: string
   sections: SavedSection[]
   secrets?: SecretPlace[]
-}
-
-function sha256(text: string): string {
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex')
 }
 
 export function toSavedBuild({ scope, parts, tools }: Rendered): SavedBuild {

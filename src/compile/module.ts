@@ -1,6 +1,5 @@
 import { lintTarget } from '../lint/lint.js'
 import { locatorOf, type Program } from '../program/program.js'
-import { RULE_NAMES } from '../program/rule-names.js'
 import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
 import { MODULE_FORMAT } from '../registry/compiled.js'
 import { budgetTokenizer } from '../registry/tokenizers.js'
@@ -61,9 +60,7 @@ export async function compileModule(target: Target, problems: Diagnostic[]): Pro
     problems.push(error('invalid-tokenizer', message, locatorOf(program)('tokenizer')))
     return undefined
   }
-  const rules = Object.fromEntries(RULE_NAMES.map(name => [name, 'off']))
-  const ruleless = { ...folder, program: { ...program, settings: { ...program.settings, rules } } }
-  const { diagnostics } = await lintTarget({ ...target, folder: ruleless }, { broken: hasErrors(problems) })
+  const { diagnostics } = await lintTarget(target, { broken: hasErrors(problems), rules: [] })
   note(problems, diagnostics)
   return hasErrors(problems) ? undefined : moduleOf(program, tokenizer)
 }

@@ -1,13 +1,13 @@
 import { maskCredentials } from '../secrets/credentials.js'
 import { skipReason } from '../host/listing.js'
-import type { Excerpt } from './split.js'
+import type { Portion } from './split.js'
 
 /** In code points. At four bytes each, a name stays within the 255 that file systems allow. */
 const LONGEST = 40
 const OPENING_WORDS = 5
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/
 
-function slugOf({ title, text }: Excerpt): string {
+function slugOf({ title, text }: Portion): string {
   const words =
     // A name outlives the text that it came from, so it takes nothing from a credential.
     maskCredentials((title ?? text).slice(0, 1000))
@@ -24,7 +24,7 @@ function slugOf({ title, text }: Excerpt): string {
 }
 
 /** A file name for each part. No two are the same to a file system that folds case. */
-export function fileNames(parts: readonly Excerpt[]): string[] {
+export function fileNames(parts: readonly Portion[]): string[] {
   const fold = (name: string): string => name.toUpperCase().normalize('NFD')
   const taken = new Set<string>()
   const counts = new Map<string, number>()

@@ -1,7 +1,7 @@
 import { SEPARATOR } from '../evaluate/render.js'
 import { outlineOf, type OutlineItem } from '../syntax/outline.js'
 
-export interface Excerpt {
+export interface Portion {
   text: string
   /** Its heading, if it starts with one. */
   title?: string
@@ -25,9 +25,9 @@ function joinsBack(text: string, offset: number): boolean {
  * Cuts a text into parts that `SEPARATOR` joins back: at the offsets in `seams`, then at the shallowest
  * headings or else between paragraphs. `stuck` holds the headings at which it could not cut.
  */
-export function split(text: string, seams: ReadonlySet<number>): { parts: Excerpt[]; stuck: OutlineItem[] } {
+export function split(text: string, seams: ReadonlySet<number>): { parts: Portion[]; stuck: OutlineItem[] } {
   const blocks = outlineOf(text)
-  const parts: Excerpt[] = []
+  const parts: Portion[] = []
   const stuck = new Set<OutlineItem>()
   const startOf = (index: number): number =>
     index === 0 ? 0 : (blocks[index]?.offset ?? text.length + SEPARATOR.length)

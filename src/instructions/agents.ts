@@ -34,7 +34,8 @@ export interface Agent {
   readonly stripsComments?: boolean
   /** A file that yields to one in the starting folder, or above it, does so in every folder. */
   readonly yieldsEverywhere?: boolean
-  /** It loads files of the same text once. */ readonly mergesCopies?: boolean
+  /** It loads files of the same text once. */
+  readonly mergesCopies?: boolean
   /** That of its rules. */
   readonly sendsFrontmatter?: boolean
   /** `disable-model-invocation` keeps a skill off its list. */

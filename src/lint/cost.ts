@@ -1,6 +1,7 @@
 import type { Rendered } from '../evaluate/rendered.js'
 import { piecesOf, type Segment } from '../evaluate/segment.js'
 import { byOrder } from '../program/order.js'
+import { GLOBAL } from '../program/scope.js'
 import { cacheRules } from '../providers/rules.js'
 import type { CacheRules } from '../providers/types.js'
 import { plural } from '../syntax/numbers.js'
@@ -65,7 +66,7 @@ export class Cost {
       ...(this.rules.tokenizerExact ? [] : [`${this.rules.tokenizer} stands in for the model's tokenizer`]),
       ...(standIns.length > 0 ? ['examples or placeholders stand in for run-time values'] : []),
     ]
-    const where = scope === 'global' ? '' : ` in scope "${scope}"`
+    const where = scope === GLOBAL ? '' : ` in scope "${scope}"`
     const estimate = reasons.length > 0 ? ` (an estimate: ${reasons.join(', and ')})` : ''
     return `${plural(tokens, 'token')}${where}${estimate}`
   }

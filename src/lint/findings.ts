@@ -1,6 +1,6 @@
 import type { RuleLevel } from '../program/options.js'
 import type { RuleName } from '../program/rule-names.js'
-import { diagnosticsOf, error, type Diagnostic } from '../syntax/diagnostic.js'
+import { diagnosticsOf, error, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
 import { positionOf, type Position, type Span } from '../syntax/source.js'
 import { RULES } from './catalog.js'
@@ -45,15 +45,9 @@ export class Findings {
     if (this.#joins(causeKey, at && positionOf(at))) return
     const level = this.levels[rule] ?? (unsure ? 'warning' : RULES[rule].severity)
     const text = typeof message === 'string' ? message : await message()
-    this.#add(
-      { ...error(rule, text, at, { related, fix }), severity: level === 'error' ? 'error' : 'warning' },
-      causeKey,
-    )
-  }
-
-  #add(diagnostic: Diagnostic, cause: string | undefined): void {
+    const diagnostic = (level === 'error' ? error : warning)(rule, text, at, { related, fix })
     this.all.push(diagnostic)
-    if (cause) this.#causes.set(cause, diagnostic)
+    if (causeKey) this.#causes.set(causeKey, diagnostic)
   }
 
   /** Whether a finding of this cause is listed already. It then gains the place. */

@@ -3,7 +3,7 @@ import { variableLifetime } from '../evaluate/lifetime.js'
 import { fillingFor } from '../evaluate/select.js'
 import { solve, switchGoal } from '../evaluate/solve.js'
 import { factsOf } from '../evaluate/view.js'
-import { RULE_NAMES } from '../program/rule-names.js'
+import { RULE_NAMES, type RuleName } from '../program/rule-names.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
 import { usesOf } from '../program/uses.js'
@@ -24,6 +24,8 @@ export interface LintOptions {
   broken: boolean
   /** Reports on these files alone, as reports show them, and reads the text of no other. */
   files?: ReadonlySet<string>
+  /** Default: all that the settings leave on. With none, only compile errors are found. */
+  rules?: readonly RuleName[]
 }
 
 export interface LintResult {
@@ -48,10 +50,10 @@ class Linter {
     private readonly options: LintOptions,
   ) {
     const levels = target.folder?.program.settings.rules ?? {}
-    const { scope, broken, files } = options
+    const { scope, broken, files, rules = RULE_NAMES.filter(name => levels[name] !== 'off') } = options
     const exhaustive = scope === undefined && !broken && !files
     this.findings = new Findings(levels, files)
-    this.#checks = RULE_NAMES.filter(name => levels[name] !== 'off').map(name =>
+    this.#checks = rules.map(name =>
       RULES[name].checks({ target, exhaustive, report: finding => this.findings.report(name, finding) }),
     )
   }

@@ -63,10 +63,8 @@ export function newPassages({ rendered, view, candidates }: Inspection, seen: Se
     if (isNew(section.origin))
       passages.push(bodyPassage(section, section.kind === 'context' ? 'context' : 'system', section))
   const { partials } = view.environment
-  for (const name of isNew(partials) && Object.keys(partials).length > 0
-    ? includedPartials(view.program)
-    : [])
-    passages.push(bodyPassage(partials[name]!, 'system'))
+  if (isNew(partials) && Object.keys(partials).length > 0)
+    for (const name of includedPartials(view.program)) passages.push(bodyPassage(partials[name]!, 'system'))
   for (const tool of view.tools.filter(({ origin }) => isNew(origin))) {
     for (const body of tool.texts) passages.push(bodyPassage(body, 'tools', tool))
     // Its templates are passages of their own.

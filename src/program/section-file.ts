@@ -2,6 +2,7 @@ import { SECTION_EXTENSION } from '../host/listing.js'
 import { refuseConflict } from '../syntax/conflicts.js'
 import { attempt, fail, type Diagnostic } from '../syntax/diagnostic.js'
 import { readFrontmatter, skipBlankLines } from '../syntax/frontmatter.js'
+import { memoByText } from '../syntax/memo.js'
 import type { Source, Span } from '../syntax/source.js'
 import { nearest, onlyNearest, suggest } from '../syntax/suggest.js'
 import { pairs, type YamlEntry, type YamlNode } from '../syntax/yaml.js'
@@ -23,7 +24,7 @@ export interface SectionFile extends Omit<SectionFields, 'kind'> {
   foreign: YamlEntry[]
 }
 
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
+export const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i
 /** Any other key without a value is as if it were not there. */
 const READ_WHEN_EMPTY: readonly Key[] = ['scope', 'when', 'unless']
 const KEYS = new Map<string, Key>(SECTION_KEYS.map(key => [key.toLowerCase(), key]))
@@ -113,14 +114,8 @@ const READERS: { [K in Key]: (node: YamlNode, key: string) => SectionFile[K] } =
   lintIgnore: (node, key) => list(node, key).map(rule => oneOf(node, key, rule, RULE_NAMES)),
 }
 
-const nearKeys = new Map<string, string | undefined>()
-
 /** The key of ours that another key is one slip from. Folders repeat their foreign keys, so it is remembered. */
-function nearKey(word: string): string | undefined {
-  if (nearKeys.size > 1000) nearKeys.clear()
-  if (!nearKeys.has(word)) nearKeys.set(word, nearest(word, SECTION_KEYS, 1) ?? KEYS.get(word.split(':')[0]!))
-  return nearKeys.get(word)
-}
+const nearKey = memoByText(word => nearest(word, SECTION_KEYS, 1) ?? KEYS.get(word.split(':')[0]!))
 
 /** The key that was meant, unless it is set already. A `score` of 3 is not a misspelt `scope`. */
 function keyFix({ key, at, typed }: YamlEntry, entries: readonly YamlEntry[]): string | undefined {

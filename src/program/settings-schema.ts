@@ -1,5 +1,5 @@
 import type { SchemaObject as Schema } from 'ajv'
-import { PROVIDERS } from '../providers/options.js'
+import { PROVIDERS, TTLS } from '../providers/options.js'
 import { TYPES } from './declaration.js'
 import { LIFETIMES } from './lifetime.js'
 import { RULE_LEVELS } from './options.js'
@@ -68,7 +68,7 @@ const SETTINGS = object('Settings of a dsh-prompt folder.', {
   ),
   chatTemplate: word("The path of a local server's chat template. Default: the one beside a tokenizer.json."),
   cache: object("Overrides for the provider's cache rules.", {
-    ttl: choice('How long the tools and the first block stay cached.', ['5m', '30m', '1h', '12h']),
+    ttl: choice('How long the tools and the first block stay cached.', TTLS),
     markers: { description: 'Whether requests carry cache markers.', type: 'boolean' },
     minTokens: { description: 'The shortest prefix that is cached.', type: 'integer', minimum: 0 },
     readPrice: {

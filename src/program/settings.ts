@@ -56,7 +56,9 @@ function accept(json: JsonFile, problems: Diagnostic[]): Settings {
   for (const fault of validate.errors!) {
     const unknown: string | undefined = fault.params.additionalProperty
     const pointer = unknown === undefined ? fault.instancePath : below(fault.instancePath, unknown)
-    if (refused.size === refused.add(pointer).size || problems.length >= MOST_FAULTS) continue
+    if (refused.has(pointer)) continue
+    refused.add(pointer)
+    if (problems.length >= MOST_FAULTS) continue
     const path: (string | number)[] = []
     for (const key of pointer.split('/').slice(1))
       path.push(

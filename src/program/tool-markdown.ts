@@ -7,12 +7,11 @@ import { pairs, type YamlNode } from '../syntax/yaml.js'
 import { keySpan } from './body.js'
 import { toSwitches } from './condition.js'
 import { GLOBAL, scopesBelow } from './scope.js'
-import type { SectionFile } from './section-file.js'
+import { NUMBER, type SectionFile } from './section-file.js'
 import { toTool, type Tool, type ToolText } from './tool.js'
 
 /** The keys that place a section, and mean nothing for a tool. */
 const SECTION_ONLY = ['order', 'complete', 'cacheable', 'priority'] as const
-const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 
 /** A plain scalar as YAML's core schema reads it. */
 function toScalar({ text, at }: YamlNode & { type: 'text' }): unknown {

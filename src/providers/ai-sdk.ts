@@ -14,8 +14,8 @@ import {
   systemText,
   unlessEmpty,
   withContext,
+  type UserMessage,
 } from './write.js'
-import type { UserMessage } from './write.js'
 
 type MarkerOptions = Record<
   string,

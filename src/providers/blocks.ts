@@ -1,5 +1,7 @@
 // What a block of a message is, in any format's spelling, and how much of it a model reads.
 import { isRecord } from '../syntax/json.js'
+import { memoByText } from '../syntax/memo.js'
+import { field } from './fields.js'
 import type { CallBlock } from './types.js'
 
 export type BlockKind = 'text' | 'call' | 'result' | 'reasoning' | 'image' | 'file' | 'other'
@@ -12,16 +14,7 @@ const KINDS: readonly (readonly [RegExp, BlockKind])[] = [
   [/image/, 'image'],
   [/document|file|audio|video|^inline_?data$/i, 'file'],
 ]
-const known = new Map<string, BlockKind>()
-
-function kindOfName(name: string): BlockKind {
-  let kind = known.get(name)
-  if (!kind) {
-    kind = KINDS.find(([names]) => names.test(name))?.[1] ?? 'other'
-    if (known.size < 1000) known.set(name, kind)
-  }
-  return kind
-}
+const kindOfName = memoByText(name => KINDS.find(([names]) => names.test(name))?.[1] ?? 'other')
 
 function kindOfValue(value: unknown): BlockKind {
   if (!isRecord(value)) return typeof value === 'string' ? 'text' : 'other'
@@ -71,4 +64,14 @@ export function contentsOf({ value }: CallBlock): Contents {
   const found: Contents = { texts: [], calls: 0, images: 0, sealed: 0, files: 0 }
   gather(value, found)
   return found
+}
+
+/** A tool that stays out of the prefix until the model searches for it. */
+export function isDeferred({ part, value }: CallBlock): boolean {
+  return part === 'tools' && field(value, 'defer_loading') === true
+}
+
+/** The result of a tool that the provider ran while it answered. */
+export function isServerResult({ value }: CallBlock): boolean {
+  return /._tool_result$/.test(String(field(value, 'type')))
 }

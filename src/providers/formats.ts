@@ -36,13 +36,9 @@ const FORMATS: Record<RequestFormat, Format> = {
   },
 }
 
-function isRequestFormat(name: string): name is RequestFormat {
-  return Object.hasOwn(FORMATS, name)
-}
-
 /** The provider that a format selects: the one that the options name, if it takes this format. */
-function formatProvider(format: RequestFormat, options: ProviderOptions = {}): ProviderName {
-  if (!isRequestFormat(format)) {
+function formatProvider(format: RequestFormat, options: ProviderOptions): ProviderName {
+  if (!Object.hasOwn(FORMATS, format)) {
     fail(
       'unknown-format',
       `No request format is named ${JSON.stringify(format)}. Use one of: ${REQUEST_FORMATS.join(', ')}.`,
@@ -67,7 +63,7 @@ export function formatOptions(
   const provider = isGuest
     ? (chosen.provider ?? (chosen.model ? providerOfModel(model) : named) ?? 'unknown')
     : formatProvider(format, options)
-  return overrideProvider(settings, Object.assign({}, chosen, { provider }))
+  return overrideProvider(settings, { ...chosen, provider })
 }
 
 /** What a format can say of a tool, of all that the model takes. */

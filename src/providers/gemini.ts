@@ -1,28 +1,18 @@
-import type { ProviderData, RequestPlan } from './types.js'
+import { automatic } from './automatic.js'
+import type { RequestPlan } from './types.js'
 import { defined, objectSchema, systemText } from './write.js'
 
-export const gemini: ProviderData = {
-  asOf: '2027-01',
-  owns: /^gemini-/,
-  current: {
-    order: ['system', 'tools'],
-    orderAssumed: true,
-    markers: false,
-    toolMarker: false,
-    maxMarkers: 0,
-    ttls: {},
-    minTokens: 4096,
-    minRange: [2048, 6144],
-    writePrice: 1,
-    tokenizer: 'o200k',
-    tokenizerExact: false,
+export const gemini = automatic(
+  {
+    owns: /^gemini-/,
+    models: [
+      [/gemini-2\.5\b/, { minTokens: 2048, readPrice: 0.1 }],
+      [/gemini-3\b/, { readPrice: 0.1 }],
+      [/gemini-4\b/, {}],
+    ],
   },
-  models: [
-    [/gemini-2\.5\b/, { minTokens: 2048, readPrice: 0.1 }],
-    [/gemini-3\b/, { readPrice: 0.1 }],
-    [/gemini-4\b/, {}],
-  ],
-}
+  { minTokens: 4096, minRange: [2048, 6144] },
+)
 
 interface GeminiConfig {
   systemInstruction?: { parts: { text: string }[] }

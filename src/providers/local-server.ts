@@ -1,7 +1,7 @@
 // What llama.cpp's server gives a chat template for a Chat Completions body, as of its build 9222.
 import { isRecord } from '../syntax/json.js'
 import type { ProviderName } from './options.js'
-import { field, list, type Fields } from './fields.js'
+import { field, fieldAt, list, type Fields } from './fields.js'
 import type { CacheRules, Call } from './types.js'
 import { defined, unlessEmpty } from './write.js'
 
@@ -64,12 +64,12 @@ function printsDifferently(value: unknown): boolean {
 /** The server knows gpt-oss by this, and writes its messages in a way of their own. */
 const HARMONY = '<|channel|>'
 
-function messageOf(message: Fields, source: string, render: Render): Fields {
+function messageOf(message: Fields, source: string, asObjects: boolean): Fields {
   const { role, content, reasoning_content, name, tool_call_id } = message
   const calls = list(message.tool_calls).map(call => {
-    const values = field(field(call, 'function'), 'arguments')
-    const callee = field(field(call, 'function'), 'name')
-    return toolCall(callee, takesObjects(render) ? parsed(values) : values, field(call, 'id'))
+    const values = fieldAt(call, 'function', 'arguments')
+    const callee = fieldAt(call, 'function', 'name')
+    return toolCall(callee, asObjects ? parsed(values) : values, field(call, 'id'))
   })
   const isHarmony = source.includes(HARMONY)
   const thinking = (isHarmony && reasoning_content) || undefined
@@ -127,9 +127,9 @@ export function serverPrompt(body: Fields, source: string, renderWith: Render): 
   }
   const render: Render = variables => renderWith({ ...standard, ...variables, ...kwargs })
 
-  const messages = list(body.messages)
-    .filter(isRecord)
-    .map(message => messageOf(message, source, render))
+  const given = list(body.messages).filter(isRecord)
+  const asObjects = given.some(message => list(message.tool_calls).length > 0) && takesObjects(render)
+  const messages = given.map(message => messageOf(message, source, asObjects))
   const tools = unlessEmpty(list(body.tools).map(toolOf))
   const doubts = doubtsOf(body, source, { messages, tools })
   const text = render({ messages, tools })

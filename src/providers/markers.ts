@@ -1,7 +1,6 @@
 import { isRecord } from '../syntax/json.js'
-import type { Marker, Ttl } from './types.js'
-
-const TTLS: readonly unknown[] = ['5m', '30m', '1h', '12h'] satisfies Ttl[]
+import { TTLS } from './options.js'
+import type { Marker } from './types.js'
 
 /** The marker on a block, message or tool, in any format's spelling. */
 export function markerOn(value: unknown): Marker | undefined {
@@ -13,7 +12,8 @@ export function markerOn(value: unknown): Marker | undefined {
         found ??= options.cacheControl ?? options.promptCacheBreakpoint ?? markerOn(options)
   }
   if (!isRecord(found)) return undefined
-  return TTLS.includes(found.ttl) ? { ttl: found.ttl as Ttl } : {}
+  const ttl = TTLS.find(each => each === found.ttl)
+  return ttl ? { ttl } : {}
 }
 
 /** Every marker in a history, including those inside tool results. */

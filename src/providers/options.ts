@@ -18,10 +18,12 @@ export const BUILT_IN_TOKENIZERS: readonly string[] = ['deepseek', 'o200k', 'cl1
 /** What to call those whose name does not say which model they are from. */
 export const TOKENIZER_TITLES = /* @__PURE__ */ new Map([['deepseek', "DeepSeek V3's"]])
 
+export const TTLS = ['5m', '30m', '1h', '12h'] as const
+
 /** Overrides for a provider's cache rules. Prices are multiples of the input price. */
 export interface CacheOptions {
   /** How long the tools and the first block last: `5m` or `1h` at Anthropic and Bedrock, `30m` or `12h` at OpenAI. */
-  ttl?: '5m' | '30m' | '1h' | '12h'
+  ttl?: (typeof TTLS)[number]
   /** Whether requests carry cache markers. Default: if the model takes them. */
   markers?: boolean
   /** The shortest prefix that is cached. */

@@ -1,7 +1,7 @@
 // What a provider makes of a call before it looks in its cache: the blocks, their markers and the settings.
 import { isRecord } from '../syntax/json.js'
 import { TTL_MINUTES, type Behaviour } from './behaviour.js'
-import { kindOf } from './blocks.js'
+import { isDeferred, kindOf } from './blocks.js'
 import { continuesHistory, sameJson } from './call.js'
 import { field, fieldAt, list } from './fields.js'
 import type { CacheRules, Call, CallBlock, Ttl } from './types.js'
@@ -28,15 +28,6 @@ export interface Prefix {
   minutes: number
   /** The provider puts text into it that the body only names: earlier turns, a stored prefix, or a server's tools. */
   hidden?: 'history' | 'stored' | 'tools'
-}
-
-function isDeferred({ part, value }: CallBlock): boolean {
-  return part === 'tools' && field(value, 'defer_loading') === true
-}
-
-/** The result of a tool that the provider ran while it answered. */
-export function isServerResult({ value }: CallBlock): boolean {
-  return /._tool_result$/.test(String(field(value, 'type')))
 }
 
 function ordered(call: Call, rules: CacheRules, behaviour: Behaviour): Pick<Prefix, 'blocks' | 'stripped'> {

@@ -1,11 +1,11 @@
 import { fail } from '../syntax/diagnostic.js'
+import { memoByText } from '../syntax/memo.js'
 import { BUILT_IN_TOKENIZERS, PROVIDERS, type ProviderName, type ProviderOptions } from './options.js'
 import { anthropic } from './anthropic.js'
 import { bedrock } from './bedrock.js'
-import { deepseek } from './deepseek.js'
 import { gemini } from './gemini.js'
 import { openai } from './openai.js'
-import { llamaCpp, mistral, unknown, vllm, xai, zai } from './others.js'
+import { deepseek, llamaCpp, mistral, unknown, vllm, xai, zai } from './automatic.js'
 import type { CacheRules, Host, ModelRules, ProviderData, Ttl } from './types.js'
 import { defined } from './write.js'
 
@@ -36,30 +36,18 @@ const ROUTES =
   /^((openrouter|litellm_proxy|vercel_ai_gateway|azure(_ai)?|vertex_ai(_beta)?|anthropic|openai|google|gemini|models|deepseek|x-?ai|z-?ai|mistral(ai)?)\/)+/
 /** Open weights, which any host may serve under rules of its own. */
 const OPEN_WEIGHTS = /-(instruct|distill)\b/
-const MOST_REMEMBERED = 500
-
-/** An agent loop asks about the same model on every step. */
-function remembering<T>(find: (model: string) => T): (model: string) => T {
-  const known = new Map<string, T>()
-  return model => {
-    if (!known.has(model)) {
-      if (known.size >= MOST_REMEMBERED) known.clear()
-      known.set(model, find(model.toLowerCase()))
-    }
-    return known.get(model)!
-  }
-}
 
 /** A model's id in lower case, without a gateway's route. */
 export function bareModel(model: string): string {
   return model.toLowerCase().replace(ROUTES, '')
 }
 
-const identify = remembering(id => {
-  const name = bareModel(id)
+/** An agent loop asks about the same model on every step. */
+const identify = /* @__PURE__ */ memoByText(model => {
+  const name = bareModel(model)
   // With no name, no pattern is compiled.
   const owns = (provider: ProviderName): boolean => name !== '' && !!DATA[provider].owns?.test(name)
-  const route = /^(azure|vertex)(_\w+)?\//.exec(id)?.[1] as Host | undefined
+  const route = /^(azure|vertex)(_\w+)?\//.exec(model.toLowerCase())?.[1] as Host | undefined
   const hosts = (['bedrock', 'vllm', 'llama.cpp'] as const).find(owns)
   return {
     provider: hosts ?? (OPEN_WEIGHTS.test(name) ? undefined : PROVIDERS.find(owns)),

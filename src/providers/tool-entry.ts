@@ -75,7 +75,8 @@ export function readToolEntry(entry: unknown): ReadTool | string {
     return problem('has a "defer_loading" that is not true or false.')
   const [key, second] = SCHEMA_KEYS.filter(key => fields[key] != null)
   if (second) return problem(`has both "${key}" and "${second}". Keep one.`)
-  const stray = strayField({ ...entry, ...fields }, key !== undefined)
+  const all = { ...entry, ...fields }
+  const stray = strayField(all, key !== undefined)
   if (stray) return problem(stray)
 
   const tool: ToolSchema = {
@@ -86,9 +87,7 @@ export function readToolEntry(entry: unknown): ReadTool | string {
     ...(examples && { input_examples: examples }),
     ...(deferred && { defer_loading: true }),
   }
-  const others = Object.entries({ ...entry, ...fields }).filter(
-    ([key, value]) => value != null && !READ_KEYS.has(key),
-  )
+  const others = Object.entries(all).filter(([key, value]) => value != null && !READ_KEYS.has(key))
   const read = { tool, ...(others.length > 0 && { extra: Object.fromEntries(others) }) }
   if (key === undefined) return read
   const schema = fields[key]

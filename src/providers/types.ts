@@ -16,7 +16,7 @@ export type RequestFormat = (typeof REQUEST_FORMATS)[number]
 
 /** A cache marker. Without a `ttl`, the provider's default applies. */
 export interface Marker {
-  ttl?: CacheOptions['ttl']
+  ttl?: Ttl
 }
 
 /** A provider's prefix-cache rules for one model, after the settings' overrides. Unknown figures are undefined. */
@@ -45,7 +45,7 @@ export interface CacheRules extends ToolSupport {
   cacheControl?: boolean
   /** The provider itself marks the end of every request. */
   implicitMarker?: boolean
-  ttl?: CacheOptions['ttl']
+  ttl?: Ttl
   minTokens?: number
   /** Where the model is not known, the least and the most that its minimum may be. */
   minRange?: readonly [number, number]

@@ -1,6 +1,6 @@
 // What a provider says that a call's input came to.
 import { isRecord } from '../syntax/json.js'
-import { field, list, type Fields } from './fields.js'
+import { field, type Fields } from './fields.js'
 
 /** In tokens. `input` is the whole prompt, with what was read and written. */
 export interface Usage {
@@ -32,14 +32,8 @@ function usageOf(input: number, read: unknown, written: unknown, isApart: boolea
 
 function writtenForHour({ cache_creation: split, cacheDetails }: Fields): number | undefined {
   if (!Array.isArray(cacheDetails)) return count(field(split, 'ephemeral_1h_input_tokens'))
-  return (
-    count(
-      field(
-        cacheDetails.find(each => field(each, 'ttl') === '1h'),
-        'inputTokens',
-      ),
-    ) ?? 0
-  )
+  const hour: unknown = cacheDetails.find(each => field(each, 'ttl') === '1h')
+  return count(field(hour, 'inputTokens')) ?? 0
 }
 
 function readFields(usage: Fields): Usage | undefined {
@@ -131,7 +125,7 @@ export function readUsage(answer: unknown): Usage | undefined {
     typeof answer === 'string'
       ? usagesInText(answer)
       : Array.isArray(answer)
-        ? list(answer).map(usageIn)
+        ? answer.map(usageIn)
         : [usageIn(answer) ?? answer]
   // Later events override earlier ones.
   const merged: Fields = Object.create(null)

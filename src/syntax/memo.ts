@@ -7,3 +7,17 @@ export function memo<Key extends object, Result>(compute: (key: Key) => Result):
     return result
   }
 }
+
+const MOST_TEXTS = 1000
+
+/** Remembers a function of a short text. Input may hold any number of them, so it starts again once it is full. */
+export function memoByText<Result>(compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>()
+  return text => {
+    if (!results.has(text)) {
+      if (results.size >= MOST_TEXTS) results.clear()
+      results.set(text, compute(text))
+    }
+    return results.get(text)!
+  }
+}

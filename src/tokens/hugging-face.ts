@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs'
 // @ts-expect-error Its declarations re-export the decoders without a file extension, which `nodenext` rejects.
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
+import { readLargeFile } from '../host/large-file.js'
 import { fail } from '../syntax/diagnostic.js'
 import { BUILT_IN_TOKENIZERS } from '../providers/options.js'
 import { Counter, type Chunk, type Tokenizer } from './counter.js'
@@ -102,15 +102,14 @@ function tokenizerOf(file: TokenizerFile, path: string): Tokenizer {
 }
 
 function read(path: string): Buffer {
-  try {
-    const stats = statSync(path)
-    if (!stats.isFile()) throw new Error('Not a file')
-    if (stats.size <= MAX_MIB * 1024 * 1024) return readFileSync(path)
-  } catch {
-    const choices = `Use ${BUILT_IN_TOKENIZERS.join(', ')}, or the path of a Hugging Face tokenizer.json.`
-    fail('unreadable-path', `The tokenizer "${path}" is neither built in nor a readable file. ${choices}`)
-  }
-  return fail('limit-exceeded', `A tokenizer file may hold at most ${MAX_MIB} MiB.`, path)
+  const bytes = readLargeFile(path, MAX_MIB * 1024 * 1024)
+  if (bytes === 'too-large') fail('limit-exceeded', `A tokenizer file may hold at most ${MAX_MIB} MiB.`, path)
+  if (bytes !== 'unreadable') return bytes
+  const choices = `Use ${BUILT_IN_TOKENIZERS.join(', ')}, or the path of a Hugging Face tokenizer.json.`
+  return fail(
+    'unreadable-path',
+    `The tokenizer "${path}" is neither built in nor a readable file. ${choices}`,
+  )
 }
 
 function parse(bytes: Buffer, path: string): Tokenizer {

@@ -25,20 +25,14 @@ const checks: Rule['checks'] = ({ report }) => ({
       ...view.tools.map(owner => ({ owner, sent: toolGoal(owner.name, true) })),
     ]
     for (const { owner, sent } of owners) {
-      const steps: (Step & { role: 'tool' })[] = []
-      walkDefinition(
-        owner,
-        partials,
-        step => step.role === 'tool' && steps.push(step as (typeof steps)[number]),
-      )
+      const steps: Step[] = []
+      walkDefinition(owner, partials, step => steps.push(step))
       for (const step of steps) {
+        if (step.role !== 'tool') continue
         const { name } = step.node
         if (!knownTools.includes(name) || isCertain(name)) continue
-        if (
-          typeof solve({ all: [sent, goalOf(step.guard), toolGoal(name, false)] }, selection, isFixed) ===
-          'string'
-        )
-          continue
+        const isLacking = { all: [sent, goalOf(step.guard), toolGoal(name, false)] }
+        if (typeof solve(isLacking, selection, isFixed) === 'string') continue
         const why =
           whyHidden(name) ??
           (tools.hidden.some(({ tool }) => tool.name === name) || tools.names.includes(name)

@@ -1,6 +1,7 @@
 import { factsOf } from '../../evaluate/view.js'
 import type { Variable } from '../../program/variable.js'
 import { linesOf } from '../../syntax/code.js'
+import { memo } from '../../syntax/memo.js'
 import type { Rule } from '../rule.js'
 
 const CLOCK_NAME =
@@ -36,15 +37,14 @@ function findInText(text: string): { offset: number; what: string } | undefined 
 }
 
 const checks: Rule['checks'] = ({ target, report }) => {
-  const verdicts = new Map<Variable, string | undefined>()
+  const verdictOn = memo((variable: Variable) => resemblance(variable) ?? '')
   return {
     use({ name, at, role }, { section, missed }, { view }) {
       const variable = view.variables.get(name)
       // Settings that failed to load may declare it.
       if (!variable || role !== 'print' || section.kind === 'context' || target.folder!.incomplete)
         return undefined
-      if (!verdicts.has(variable)) verdicts.set(variable, resemblance(variable))
-      const verdict = verdicts.get(variable)
+      const verdict = verdictOn(variable)
       if (!verdict || factsOf(view.environment, name)?.changes) return undefined
       const message = async (): Promise<string> =>
         `"${name}" ${verdict}, and each change would cost a cache miss on ${await missed()}. ` +

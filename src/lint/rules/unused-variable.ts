@@ -37,7 +37,7 @@ const checks: Rule['checks'] = ({ target: { folder }, exhaustive, report }) => {
       }
       const global = new Set(values.filter(({ scope }) => scope === GLOBAL).map(({ name }) => name))
       for (const name of Object.keys(program.settings.variables ?? {})) {
-        if (used.get('global')!.has(name) || global.has(name)) continue
+        if (used.get(GLOBAL)!.has(name) || global.has(name)) continue
         const message = `"${name}" is declared, but no section that can apply uses it. Use it, or remove it.`
         await report({ at: locatorOf(program)('variables', name), message })
       }

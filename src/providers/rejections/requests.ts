@@ -1,8 +1,9 @@
 import { formatPath, isRecord, type JsonPath } from '../../syntax/json.js'
 import { formatNumber } from '../../syntax/numbers.js'
+import { isDeferred } from '../blocks.js'
 import { markerOn, takesMarker } from '../markers.js'
 import { field, items, list } from '../fields.js'
-import type { Call } from '../types.js'
+import type { Call, CallBlock } from '../types.js'
 import type { Policy, Rejection } from './policy.js'
 import type { CheckedTool } from './schemas.js'
 
@@ -126,9 +127,8 @@ function* markerRejections(
 
 function* deferredRejections({ blocks }: Call, { deferredTools: certainty }: Policy): Generator<Rejection> {
   const tools = blocks.filter(({ part }) => part === 'tools')
-  const isDeferred = ({ value }: (typeof tools)[number]): boolean => field(value, 'defer_loading') === true
   if (!certainty || !tools.some(isDeferred)) return
-  const named = (tool: (typeof tools)[number]): string => JSON.stringify(field(tool.value, 'name'))
+  const named = (tool: CallBlock): string => JSON.stringify(field(tool.value, 'name'))
   const lastLoaded = tools.findLast(tool => !isDeferred(tool))
   if (!lastLoaded) {
     const say: Rejection['say'] = rejects =>

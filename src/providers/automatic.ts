@@ -1,7 +1,7 @@
 import type { ModelRules, ProviderData } from './types.js'
 
-/** A provider that caches on its own, and takes plain Chat Completions bodies. */
-function automatic(data: Partial<ProviderData>, rules: Partial<ModelRules> = {}): ProviderData {
+/** A provider that caches on its own, and takes no marker. */
+export function automatic(data: Partial<ProviderData>, rules: Partial<ModelRules> = {}): ProviderData {
   return {
     asOf: '2027-01',
     current: {
@@ -21,6 +21,21 @@ function automatic(data: Partial<ProviderData>, rules: Partial<ModelRules> = {})
     ...data,
   }
 }
+
+export const deepseek = automatic(
+  {
+    owns: /^deepseek-(?!ai\/)/,
+    models: [
+      // Only other hosts still serve these, at their own prices.
+      [/deepseek-(v3|r1)\b/, { readPrice: undefined }],
+      // The shipped vocabulary is V3's, and V4's is not confirmed to be the same. "chat" and "reasoner" became V4 too.
+      [/deepseek-(v4\.1-)?flash\b/, { tokenizerExact: false, readPrice: 0.02 }],
+      [/deepseek-(v4|chat|reasoner)\b/, { tokenizerExact: false }],
+    ],
+  },
+  // The dearest of its models' read prices, so that a saving is not overstated.
+  { orderAssumed: undefined, readPrice: 0.033, tokenizer: 'deepseek', tokenizerExact: true },
+)
 
 const TOOLS_FIRST: Partial<ModelRules> = { order: ['tools', 'system'] }
 
