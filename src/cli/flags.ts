@@ -71,19 +71,8 @@ export function reporterOption(description: string): Option {
 }
 
 export function instructionsOption(description: string): Option {
-  const forPrompts = [
-    'scope',
-    'vars',
-    'env',
-    'var',
-    'literal',
-    'provider',
-    'model',
-    'chatTemplate',
-    'maxTokens',
-    'fix',
-  ]
-  return new Option('--instructions', description).conflicts(forPrompts)
+  const forPrompts = 'scope vars env var literal provider model chatTemplate maxTokens fix'
+  return new Option('--instructions', description).conflicts(forPrompts.split(' '))
 }
 
 export function addInputFlags(command: Command, scopeDefault: string): Command {

@@ -4,17 +4,13 @@ import { isAsWritten } from '../host/output-memory.js'
 import { disk, displayPath } from '../host/reader.js'
 import { currentBytes, type OutputFile } from '../host/write-files.js'
 import { readRequest } from '../providers/captured.js'
-import { attempt, type Diagnostic, error, warning } from '../syntax/diagnostic.js'
-import { isRecord } from '../syntax/json.js'
+import { attempt, error, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { isRecord, parseJson } from '../syntax/json.js'
 
 /** Whether text is a saved build or a request fragment. Undefined when it is not JSON at all. */
 function hasOurShape(text: string): boolean | undefined {
-  let value: unknown
-  try {
-    value = JSON.parse(text.trimStart())
-  } catch {
-    return undefined
-  }
+  const value = parseJson(text.trimStart())
+  if (value === undefined) return undefined
   if (!isRecord(value)) return false
   if ('formatVersion' in value) return typeof value.system === 'string' && Array.isArray(value.sections)
   // Unlike a fragment, a captured request has settings for the reply, or a history.

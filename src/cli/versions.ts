@@ -120,13 +120,13 @@ export async function compareVersions(before: Version, after: Version): Promise<
     }
     scopes.push({ ...compareScope(pair, yardstick), ...(await findVariants(pair, again, yardstick)) })
   }
-  const { rules } = yardstick
+  const masks = new Masks(casesOf(scopes))
   return {
     before: before.label,
     after: after.label,
     base: before.base,
     scopes,
-    rules,
-    masks: new Masks(casesOf(scopes)),
+    rules: yardstick.rules,
+    masks,
   }
 }

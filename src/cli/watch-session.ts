@@ -43,14 +43,17 @@ interface Build {
   isFirstGood: boolean
 }
 
+const printLines = (lines: string[]): Promise<void> => print('stdout', finish(lines))
+const printEvent = (event: string, more?: object): Promise<void> =>
+  print('stdout', toJson({ event, ...more }, 0))
+
 /** What one watch has reported, and the version that drift is measured from. */
 export class Session {
   readonly workspace = new Workspace<Build>((reader, last) =>
     withProgress(() => this.#build(reader, last?.version)),
   )
   #origin: Version | undefined
-  #notes = ''
-  #warnings = ''
+  readonly #shown = { notes: '', warnings: '' }
   #isBroken = false
   readonly #findings = new Set<string>()
 
@@ -101,14 +104,19 @@ export class Session {
   }
 
   /** Notes and warnings are given when they first apply, not on every save. */
+  #isNews(kind: 'notes' | 'warnings', content: unknown): boolean {
+    const before = this.#shown[kind]
+    this.#shown[kind] = JSON.stringify(content)
+    return this.#shown[kind] !== before
+  }
+
   #newNotes(report: ComparisonReport): string[] {
     const lines = assumptionLines(report, styleOf('stdout'))
-    return this.#notes === (this.#notes = lines.join()) ? [] : lines
+    return this.#isNews('notes', lines) ? lines : []
   }
 
   async #warn(problems: readonly Diagnostic[]): Promise<void> {
-    if (this.#warnings !== (this.#warnings = JSON.stringify(problems)))
-      await printDiagnostics(problems, this.flags.reporter, this.path)
+    if (this.#isNews('warnings', problems)) await printDiagnostics(problems, this.flags.reporter, this.path)
   }
 
   /**
@@ -130,14 +138,10 @@ export class Session {
 
   async #reportError(problems: readonly Diagnostic[], heading: string[]): Promise<void> {
     this.#isBroken = true
-    if (this.flags.json)
-      return print('stdout', toJson({ event: 'error', diagnostics: plainDiagnostics(problems) }, 0))
-    await print('stdout', finish(heading))
+    if (this.flags.json) return printEvent('error', { diagnostics: plainDiagnostics(problems) })
+    await printLines(heading)
     await printDiagnostics(problems, this.flags.reporter, this.path)
-    await print(
-      'stdout',
-      finish([this.#last ? '  Keeping the last good build.' : '  Waiting for a build that works.']),
-    )
+    await printLines([this.#last ? '  Keeping the last good build.' : '  Waiting for a build that works.'])
   }
 
   async reportStart(first: Update<Build>): Promise<void> {
@@ -147,12 +151,8 @@ export class Session {
       report && report.scopes.length > 1 ? ` (${scopeList(report.scopes.map(({ scope }) => scope))})` : ''
     const lines = wrap(`Watching ${visible(this.path)}${scopes}. Ctrl-C stops.`, width)
     if (report && this.against) lines.push(...(await this.#driftLines(report)))
-    await print(
-      'stdout',
-      this.flags.json
-        ? toJson({ event: 'ready' }, 0)
-        : finish([...lines, ...(report ? this.#newNotes(report) : [])]),
-    )
+    if (report) lines.push(...this.#newNotes(report))
+    await (this.flags.json ? printEvent('ready') : printLines(lines))
     await (first.ok ? this.#warn(first.result.problems) : this.#reportError(diagnosticsOf(first.error), []))
   }
 
@@ -173,21 +173,16 @@ export class Session {
     const report = isFirstGood ? await compareVersions(nothing, this.#last!) : built
     const changed = report.scopes.some(isChanged)
     if (this.flags.json) {
-      await print(
-        'stdout',
-        toJson(changed ? { event: 'change', scopes: scopesJson(report) } : { event: 'unchanged' }, 0),
-      )
-    } else if (isFirstGood) {
-      await print(
-        'stdout',
-        finish(['', ...saveHeading(save, '', style), '  It builds now.', ...this.#newNotes(report)]),
-      )
+      await (changed ? printEvent('change', { scopes: scopesJson(report) }) : printEvent('unchanged'))
     } else {
-      const lines = [...prettySave(save, report, style), ...(changed ? await this.#driftLines(report) : [])]
-      await print('stdout', finish(['', ...lines, ...this.#newNotes(report)]))
+      const lines = isFirstGood
+        ? [...saveHeading(save, '', style), '  It builds now.']
+        : [...prettySave(save, report, style), ...(changed ? await this.#driftLines(report) : [])]
+      await printLines(['', ...lines, ...this.#newNotes(report)])
     }
     await this.#warn(problems)
     if (!this.flags.json) await this.#lint(save)
-    ;(await yardstickFor(this.#last!, this.#last!)).counter.sweep()
+    const { counter } = await yardstickFor(this.#last!, this.#last!)
+    counter.sweep()
   }
 }

@@ -10,7 +10,7 @@ import { fail, PromptError, type Diagnostic } from '../syntax/diagnostic.js'
 import { Workspace } from '../workspace/workspace.js'
 import { Mount } from './mount.js'
 import type { Seen } from './settle.js'
-import { Snapshot } from './snapshot.js'
+import { ScopeSnapshot } from './snapshot.js'
 import { knownTools } from './tools.js'
 
 export interface Config {
@@ -56,7 +56,7 @@ class LiveFolder {
   /** Mounts what the files hold now, or throws and leaves the earlier version in place. */
   async load(reader: Reader): Promise<void> {
     const problems: Diagnostic[] = []
-    const snapshot = new Snapshot(this.paths, this.scope, reader, problems)
+    const snapshot = new ScopeSnapshot(this.paths, this.scope, reader, problems)
     await this.#check(snapshot)
     if (this.#closed) return
 
@@ -82,7 +82,7 @@ class LiveFolder {
   }
 
   /** At the start Harness may yet register any name. After that, a new name that it lacks is a typo. */
-  async #check(snapshot: Snapshot): Promise<void> {
+  async #check(snapshot: ScopeSnapshot): Promise<void> {
     const { ctx } = this
     const { used, printed, view } = snapshot
     const before = this.#mount?.snapshot

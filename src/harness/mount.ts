@@ -1,10 +1,10 @@
 import type { Context } from '@deepseek-ai/cordis'
 import { scopeChainOf, scopeOf } from '@deepseek-ai/dsh-scope'
-import type { Kind, Section } from '../program/section.js'
+import { KINDS, type Kind, type Section } from '../program/section.js'
 import type { Disposer } from '../registry/types.js'
 import { refuseName, settle, type Seen, type Share } from './settle.js'
 import { HOST_ORDERS, slotsOf, type Slot } from './slots.js'
-import type { Snapshot } from './snapshot.js'
+import type { ScopeSnapshot } from './snapshot.js'
 import { restrictTools } from './tools.js'
 
 /** One snapshot, registered in Harness. */
@@ -15,7 +15,7 @@ export class Mount implements Share {
 
   constructor(
     readonly ctx: Context,
-    readonly snapshot: Snapshot,
+    readonly snapshot: ScopeSnapshot,
     readonly seen: Seen,
   ) {
     this.depth = scopeChainOf(scopeOf(ctx)).length
@@ -34,7 +34,7 @@ export class Mount implements Share {
     const keep = (dispose: Disposer): void => void this.#disposers.push(dispose)
     keep(ctx.on('system-prompt/assemble', (...turn) => settle(this, ...turn), { prepend: true }))
     if (snapshot.view.suppressed) keep(ctx.systemPrompt.suppressRuntimeContext())
-    for (const kind of ['section', 'context'] as const) {
+    for (const kind of KINDS) {
       for (const { name, hostName, hostOrder: order, text, complete } of this.slots[kind]) {
         try {
           keep(ctx.systemPrompt[kind]({ name: hostName, order, text, ...(complete && { complete }) }))

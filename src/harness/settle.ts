@@ -5,11 +5,11 @@ import { ownField } from '../evaluate/conform.js'
 import { fill } from '../evaluate/fill.js'
 import type { Filling } from '../evaluate/filling.js'
 import { keySpan } from '../program/body.js'
-import type { Kind, Section } from '../program/section.js'
+import { KINDS, type Kind, type Section } from '../program/section.js'
 import type { Values } from '../program/variable.js'
 import { error, fail, throwIfErrors, type Diagnostic } from '../syntax/diagnostic.js'
 import type { Slot } from './slots.js'
-import type { Snapshot } from './snapshot.js'
+import type { ScopeSnapshot } from './snapshot.js'
 import { knownTools, visibleTools } from './tools.js'
 
 /** The names that Harness has been seen to have. */
@@ -18,7 +18,7 @@ export type Seen = Record<'variables' | 'tools', Set<string>>
 /** One mounted folder's part in an assembly. */
 export interface Share {
   readonly ctx: Context
-  readonly snapshot: Snapshot
+  readonly snapshot: ScopeSnapshot
   /** How many of Harness's scopes enclose it. */
   readonly depth: number
   readonly slots: Readonly<Record<Kind, readonly Slot[]>>
@@ -35,13 +35,12 @@ interface Choice {
 /** Each item's text by its name, as it was registered. */
 type Texts = Record<Kind, Map<string, string>>
 
-const KINDS = ['section', 'context'] as const
 /** The folders of each assembly that is under way. */
 const rounds = new WeakMap<PromptAssembly, Share[]>()
 /** Assemblies of our own, which only ask what is registered. */
 const probes = new WeakSet<AssembleContext>()
 
-export function refuseName({ sections }: Snapshot, kind: Kind, name: string): never {
+export function refuseName({ sections }: ScopeSnapshot, kind: Kind, name: string): never {
   const entry = sections.findLast(each => each.kind === kind && each.name === name)!
   const cure = "Rename this one, or mount the folder in an agent's scope, where it shadows the global one."
   return fail(

@@ -13,6 +13,7 @@ import { toTool } from '../program/tool.js'
 import { usesOf } from '../program/uses.js'
 import { walkDefinition } from '../program/walk.js'
 import { attempt, throwIfErrors, warning, type Diagnostic } from '../syntax/diagnostic.js'
+import { parseJson } from '../syntax/json.js'
 import type { Folder } from '../workspace/folder.js'
 import { loadFolder } from '../workspace/load.js'
 
@@ -30,7 +31,7 @@ interface HostState {
 }
 
 /** One scope of a folder, as it was read at one time. */
-export class Snapshot {
+export class ScopeSnapshot {
   readonly folder: Folder
   readonly view: View
   readonly sections: readonly Section[]
@@ -75,11 +76,9 @@ export class Snapshot {
   /** Harness's variables are text, so a declared list or object comes as JSON. `bind` reports one that does not. */
   parse(name: string, value: unknown): unknown {
     const type = typeOf(this.view.declarations.get(name))
-    try {
-      return typeof value === 'string' && (type === 'array' || type === 'object') ? JSON.parse(value) : value
-    } catch {
-      return value
-    }
+    const parsed =
+      typeof value === 'string' && (type === 'array' || type === 'object') ? parseJson(value) : undefined
+    return parsed === undefined ? value : parsed
   }
 
   /** What is on, and what to fill it from. */

@@ -29,14 +29,11 @@ export function boundaryOf(folder: string): Boundary {
   return (realPath, subject, at) => {
     const root = roots.find(each => isInside(realPath, each))
     if (root && !realPath.slice(root.length).toLowerCase().split(sep).includes('.git')) return
-    const where = root
-      ? 'into .git'
-      : repository
-        ? 'out of the git repository'
-        : 'out of the working directory'
+    const outside = repository ? 'out of the git repository' : 'out of the working directory'
+    const cure = `Copy it into the project${root || repository ? '' : ', or run this from a folder that holds both'}.`
     fail(
       'outside-project',
-      `${subject} leads ${where}, so it is not followed. Copy it into the project${root || repository ? '' : ', or run this from a folder that holds both'}.`,
+      `${subject} leads ${root ? 'into .git' : outside}, so it is not followed. ${cure}`,
       at,
     )
   }

@@ -103,15 +103,8 @@ class GitReader implements Revision {
   #load(path: string, below: boolean): void {
     const { home } = this.#entry(below ? path : parentOf(path))!
     const inner = path.slice(home.prefix.length) || '.'
-    const listing = this.#git(home, [
-      'ls-tree',
-      '-z',
-      '-l',
-      ...(below ? ['-r', '-t'] : []),
-      home.tree,
-      '--',
-      inner,
-    ])
+    const depth = below ? ['-r', '-t'] : []
+    const listing = this.#git(home, ['ls-tree', '-z', '-l', ...depth, home.tree, '--', inner])
     if (below) this.#children.set(path, [])
     else this.#entries.set(path, undefined)
     for (const line of listing.toString().split('\0').slice(0, -1)) {
@@ -227,13 +220,8 @@ export function openRevision(revision: string, path: string): Revision | undefin
   }
   // A leading "-" would be an option, and a ":" would name a file or search the log.
   if (/^-|[:\0]|^$/.test(revision)) fail('unknown-revision', `${neither}.`)
-  const { ok, stdout, stderr } = runGit(top, [
-    'rev-parse',
-    '--is-shallow-repository',
-    '--verify',
-    '--quiet',
-    `${revision}^{tree}`,
-  ])
+  const args = ['rev-parse', '--is-shallow-repository', '--verify', '--quiet', `${revision}^{tree}`]
+  const { ok, stdout, stderr } = runGit(top, args)
   const [shallow, tree] = stdout.toString().split('\n')
   if (ok && /^[0-9a-f]+$/.test(tree!)) return new GitReader(top, tree!)
   if (!shallow) fail('unknown-revision', `git cannot read this repository: ${stderr}`)

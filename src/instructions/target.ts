@@ -2,7 +2,6 @@ import { link } from '../program/link.js'
 import { RULE_NAMES } from '../program/rule-names.js'
 import { GLOBAL } from '../program/scope.js'
 import { toSections } from '../program/section.js'
-import { disk } from '../host/reader.js'
 import { refuseConflict } from '../syntax/conflicts.js'
 import { attempt, type Diagnostic } from '../syntax/diagnostic.js'
 import { plural } from '../syntax/numbers.js'
@@ -47,5 +46,5 @@ export function openInstructions(path: string, problems: Diagnostic[]): Instruct
     incomplete: false,
     reads: () => false,
   }
-  return { ...folderTarget(folder, 'text', { reader: disk }), loads }
+  return { ...folderTarget(folder, 'text'), loads }
 }

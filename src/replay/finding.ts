@@ -24,7 +24,7 @@ export interface Surroundings {
   after: string
 }
 
-export interface LossFinding extends Pick<Loss, 'cause' | 'parameter' | 'minimum' | 'models'> {
+export interface LossFinding extends Pick<Loss, 'cause' | 'minimum' | 'models'> {
   /** Findings with the same key have the same cure. */
   key: string
   example: LogPlace
@@ -81,7 +81,6 @@ export function findingOf(loss: Loss, example: LogPlace, findSource?: SourceFind
     name,
     isEdit: !!edit,
     how: unmarked?.how,
-    parameter,
     minimum,
     models,
     token,

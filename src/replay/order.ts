@@ -26,13 +26,10 @@ async function startOf(path: string, options: ReadOptions): Promise<number> {
   return 0
 }
 
-async function* merged(
-  paths: readonly string[],
-  reader: LogReader,
-  options: ReadOptions,
-): AsyncGenerator<LoggedCall> {
+async function* merged(paths: readonly string[], reader: LogReader): AsyncGenerator<LoggedCall> {
   const feeds: Feed[] = []
-  for (const path of paths) insert(feeds, { calls: reader.read(path), time: await startOf(path, options) })
+  for (const path of paths)
+    insert(feeds, { calls: reader.read(path), time: await startOf(path, reader.options) })
   for (let feed; (feed = feeds.shift());) {
     if (feed.next) yield feed.next
     feed.next = (await feed.calls.next()).value
@@ -44,15 +41,11 @@ async function* merged(
 }
 
 /** Sorts within a window. A log that runs backwards, as some exports do, is held whole. */
-export async function* inOrder(
-  paths: readonly string[],
-  reader: LogReader,
-  options: ReadOptions,
-): AsyncGenerator<LoggedCall> {
+export async function* inOrder(paths: readonly string[], reader: LogReader): AsyncGenerator<LoggedCall> {
   const window: { time: number; logged: LoggedCall }[] = []
   let [size, time, trend] = [0, 0, 0]
   let direction: 'forwards' | 'backwards' | undefined
-  for await (const logged of paths.length === 1 ? reader.read(paths[0]!) : merged(paths, reader, options)) {
+  for await (const logged of paths.length === 1 ? reader.read(paths[0]!) : merged(paths, reader)) {
     if (!direction && time) trend += Math.sign((logged.time ?? time) - time)
     time = logged.time ?? time
     size += logged.size

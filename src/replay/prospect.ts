@@ -47,12 +47,10 @@ function freshTokens(
 }
 
 function systemOf({ list, head }: CallBlocks): string {
-  return list
+  const texts = list
     .slice(0, head)
-    .reduce(
-      (text, { part, value }) => (part === 'system' && typeof value === 'string' ? text + value : text),
-      '',
-    )
+    .filter(({ part, value }) => part === 'system' && typeof value === 'string')
+  return texts.reduce((text, { value }) => text + value, '')
 }
 
 /** A sub-agent may be handed the history, under instructions of its own. */
@@ -82,13 +80,8 @@ function ofOpening(outcome: Outcome, blocks: CallBlocks, { conversation }: Logge
     !isOtherAgent(earlier, blocks, broken)
   )
     return { turn, earlier, reach, fresh, broken }
-  const start = tokensUpTo(
-    outcome,
-    Math.max(
-      0,
-      blocks.list.findIndex(({ part }) => part === 'system'),
-    ),
-  )
+  const firstSystem = blocks.list.findIndex(({ part }) => part === 'system')
+  const start = tokensUpTo(outcome, Math.max(0, firstSystem))
   if (broken.block.part !== 'system' || outcome.shared - start < LONG_START) return undefined
   reach = outcome.sharedBlocks + 1
   return { turn, earlier, reach, fresh: tokensUpTo(outcome, reach) - outcome.shared, broken }

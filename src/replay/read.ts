@@ -52,7 +52,7 @@ export class LogReader {
   readonly #results = new Map<string, { at: LogPlace; usage?: Usage; unbilled?: boolean }[]>()
   #heldSize = 0
 
-  constructor(private readonly options: ReadOptions) {}
+  constructor(readonly options: ReadOptions) {}
 
   skip(at: LogPlace, reason: string): undefined {
     if (this.skipped++ < MOST_NAMED) this.faults.push({ ...at, reason })

@@ -2,7 +2,7 @@
 import { CutShort } from '../host/stream.js'
 import { recordsIn } from '../providers/log-shapes.js'
 import { fail } from '../syntax/diagnostic.js'
-import { isRecord } from '../syntax/json.js'
+import { isRecord, parseJson } from '../syntax/json.js'
 
 const MIB = 1024 * 1024
 /** For one line, and for all that has to be held at once. */
@@ -26,14 +26,6 @@ export interface LogRecord {
   value: unknown
   /** About the characters that it holds. */
   size: number
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
 }
 
 export function refuseSize(what: string, limit: number, file?: string): never {

@@ -88,21 +88,12 @@ export class Replay {
     const blocks = new CallBlocks(outcome.blocks)
     const usage = logged && settled(logged, total)
     const replied = outcome.blocks.findLastIndex(isReply) + 1
-    Object.assign(turn, {
-      length: outcome.blocks.length,
-      replied,
-      total,
-      input: usage?.input,
-      summed: usage?.summed,
-    })
+    const { length } = outcome.blocks
+    Object.assign(turn, { length, replied, total, input: usage?.input, summed: usage?.summed })
 
     const link = this.linker.find(blocks, turn, outcome)
-    if (link?.blocks)
-      blocks.adopt(
-        link.blocks,
-        link.turn === outcome.previous ? outcome.sharedBlocks : 0,
-        link.here - link.there,
-      )
+    const shared = link?.turn === outcome.previous ? outcome.sharedBlocks : 0
+    if (link?.blocks) blocks.adopt(link.blocks, shared, link.here - link.there)
     const losses = lossesOf({ call, turn, blocks, outcome, link, usage })
     this.linker.add(turn, blocks, link, size)
 

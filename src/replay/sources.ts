@@ -83,10 +83,7 @@ function guardsOf(atom: Atom | undefined): Guard[] {
 
 /** The outermost test that holds for one of two atoms and not for the other. Of two such, the earlier. */
 function testBetween(atoms: Atoms, pair: (Atom | undefined)[]): PromptSource | undefined {
-  const [a, b] = pair.sort((x, y) => x!.order - y!.order || x!.index - y!.index).map(guardsOf) as [
-    Guard[],
-    Guard[],
-  ]
+  const [a = [], b = []] = pair.sort((x, y) => x!.order - y!.order || x!.index - y!.index).map(guardsOf)
   const guard = a.find(each => !b.includes(each)) ?? b.find(each => !a.includes(each))
   if (!guard) return undefined
   const [first] = guard.terms

@@ -1,7 +1,8 @@
 // Bodies and times, in the forms that logs store them.
 import { gunzipSync } from 'node:zlib'
 import { field } from '../providers/fields.js'
-import { parseJson, WHOLE_BYTES } from './records.js'
+import { parseJson } from '../syntax/json.js'
+import { WHOLE_BYTES } from './records.js'
 
 /** A body as JSON if it is JSON, and else as text. Undefined when it cannot be unzipped. */
 export function decodeBody(stored: unknown): unknown {

@@ -4,7 +4,7 @@ const stringWidth = (text: string): number =>
 const wrapAnsi = (text: string, width: number): string =>
   (require('fast-wrap-ansi') as typeof import('fast-wrap-ansi')).wrapAnsi(text, width)
 
-export type Colors = Record<
+type Colors = Record<
   'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta' | 'inverse',
   (text: string) => string
 >

@@ -1,3 +1,5 @@
+import { toSnakeCase } from '../syntax/suggest.js'
+
 const OWNERS =
   'db|database|pg|mysql|postgres|redis|mongo|ldap|smtp|mail|email|ftp|ssh|admin|root|user|proxy|auth|login|keystore'
 const SECRET_WORDS = [
@@ -21,4 +23,9 @@ export function isSecretName(name: string): boolean {
 /** One word of letters and digits both, as a generated secret is and prose is not. */
 export function isOpaque(value: string): boolean {
   return /^\S{8,512}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value)
+}
+
+/** Whether any step of a path, such as `user.apiKey`, is named like a secret. */
+export function isSecretPath(path: string): boolean {
+  return path.split(/\W+/).map(toSnakeCase).some(isSecretName)
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import type { Reader } from '../host/reader.js'
 import { overlay, type Layer } from '../program/layers.js'
 import { link } from '../program/link.js'
+import type { Program } from '../program/program.js'
 import { checkScopes } from '../program/scope-checks.js'
 import { includedPartials } from '../program/uses.js'
 import { error, fail, hasErrors, note, type Diagnostic } from '../syntax/diagnostic.js'
@@ -33,37 +34,14 @@ function loadLayers(paths: readonly string[], reader: Reader, problems: Diagnost
   return layers
 }
 
-/** Loads a folder, folders laid over each other, or one section file. It throws only when there is nothing to go on with. */
-export function loadFolder(
-  paths: string | readonly string[],
-  reader: Reader,
-  problems: Diagnostic[],
-): Folder {
-  const found: Diagnostic[] = []
-  const layers = loadLayers([paths].flat(), reader, found)
-  const { path } = layers.at(-1)!
-  if (!layers.some(({ hasFiles }) => hasFiles) && !hasErrors(found))
-    found.push(
-      error(
-        'empty-folder',
-        `${path} holds no section or tools file. Add a .md file, or run "dsh-prompt init" for an example.`,
-      ),
-    )
-  checkScopes(
-    layers.flatMap(({ claims }) => claims),
-    found,
-  )
-  const { settings, places, definitions } = (layers as Layer[]).reduce(overlay)
-  const program = { ...link(settings, definitions, found), places }
-  note(problems, found)
-
+function folderOf(layers: readonly LoadedLayer[], program: Program): Folder {
   const hasPartials = layers.some(({ partialPaths }) => partialPaths.size > 0)
   const included = hasPartials ? includedPartials(program) : new Set<string>()
   const includedPaths = layers.flatMap(layer =>
     [...included].map(name => `${layer.path === '.' ? '' : `${layer.path}/`}${name}.md`),
   )
   return {
-    path,
+    path: layers.at(-1)!.path,
     program,
     layers: layers.map(layer => layer.path),
     skipped: layers
@@ -73,4 +51,24 @@ export function loadFolder(
     lacksTools: layers.some(({ lacksTools }) => lacksTools),
     reads: real => layers.some(layer => layer.reads(real) || included.has(layer.partialPaths.get(real)!)),
   }
+}
+
+/** Loads a folder, folders laid over each other, or one section file. It throws only when there is nothing to go on with. */
+export function loadFolder(
+  paths: string | readonly string[],
+  reader: Reader,
+  problems: Diagnostic[],
+): Folder {
+  const found: Diagnostic[] = []
+  const layers = loadLayers([paths].flat(), reader, found)
+  if (!layers.some(({ hasFiles }) => hasFiles) && !hasErrors(found)) {
+    const cure = 'Add a .md file, or run "dsh-prompt init" for an example.'
+    found.push(error('empty-folder', `${layers.at(-1)!.path} holds no section or tools file. ${cure}`))
+  }
+  const claims = layers.flatMap(layer => layer.claims)
+  checkScopes(claims, found)
+  const { settings, places, definitions } = (layers as Layer[]).reduce(overlay)
+  const program = { ...link(settings, definitions, found), places }
+  note(problems, found)
+  return folderOf(layers, program)
 }

@@ -85,7 +85,7 @@ function isEcho({ code }: Diagnostic, { incomplete, lacksTools }: Folder): boole
 export function folderTarget(
   loaded: Folder,
   kind: Target['kind'],
-  { overrides = {}, variables, incomplete }: TargetOptions,
+  { overrides = {}, variables, incomplete }: Omit<TargetOptions, 'reader'> = {},
 ): Target {
   const program = withOverrides(loaded.program, overrides, variables)
   const folder = { ...loaded, program, incomplete: loaded.incomplete || !!incomplete }
@@ -124,7 +124,7 @@ async function openFinished(
   const source = toSource(reader.read(real), file, JSON_EXTENSION.test(path))
   if (!literal || source.confidential) await refuseCallLog(source)
   if ((literal && !source.confidential) || !(await holdsJson(source)))
-    return folderTarget(finishedPrompt(source, real), 'text', { reader, overrides })
+    return folderTarget(finishedPrompt(source, real), 'text', { overrides })
   const rendered = await readJsonTarget(new JsonFile({ ...source, confidential: true }), overrides, problems)
   const evaluateScope: Target['evaluate'] = async scope =>
     scope === rendered.scope

@@ -1,7 +1,9 @@
 import { breakDown, type Outline } from '../../cache/breakdown.js'
 import { comparePrefix } from '../../cache/comparison.js'
+import type { Gauge } from '../../cache/reuse.js'
 import { findSwitches } from '../../cache/variants.js'
 import { omissionsOf, type Omission } from '../../evaluate/omissions.js'
+import type { Rendered } from '../../evaluate/rendered.js'
 import { withPrices } from '../../providers/prices.js'
 import { explanationJson } from '../../report/explanation/json.js'
 import { prettyExplanation } from '../../report/explanation/pretty.js'
@@ -9,7 +11,7 @@ import type { Explanation } from '../../report/explanation/report.js'
 import { toJson } from '../../report/json.js'
 import { finish } from '../../report/terminal.js'
 import { hasErrors, type Diagnostic } from '../../syntax/diagnostic.js'
-import { reevaluator } from '../../workspace/target.js'
+import { reevaluator, type Target } from '../../workspace/target.js'
 import type { InputFlags } from '../flags.js'
 import { gaugeFor } from '../gauge.js'
 import { openInput } from '../inputs.js'
@@ -40,6 +42,18 @@ async function maskedOutline(): Promise<Outline> {
   }
 }
 
+/** What each other scope that builds has in common with this one. */
+async function sharedTokens(target: Target, after: Rendered, gauge: Gauge): Promise<Explanation['shared']> {
+  const shared: Explanation['shared'] = []
+  for (const scope of target.scopes.filter(name => name !== after.scope)) {
+    const broken: Diagnostic[] = []
+    const before = await target.evaluate(scope, { standIns: true }, broken)
+    if (!hasErrors(broken))
+      shared.push({ scope, tokens: comparePrefix({ scope, before, after }, gauge).tokens.shared })
+  }
+  return shared
+}
+
 export async function explain(path: string, flags: ExplainFlags, problems: Diagnostic[]): Promise<void> {
   const target = await openInput(path, flags, problems)
   const found: Diagnostic[] = []
@@ -52,17 +66,6 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
 
   const gauge = await gaugeFor(target.options)
   const [rules, counter] = [withPrices(gauge.rules), gauge.counter]
-  const shared: Explanation['shared'] = []
-  for (const scope of target.scopes.filter(name => name !== rendered.scope)) {
-    const broken: Diagnostic[] = []
-    const other = await target.evaluate(scope, { standIns: true }, broken)
-    if (hasErrors(broken)) continue
-    shared.push({
-      scope,
-      tokens: comparePrefix({ scope, before: other, after: rendered }, { rules, counter }).tokens.shared,
-    })
-  }
-
   const isLone = target.kind === 'section' || target.kind === 'text'
   const outline = isLone ? await maskedOutline() : undefined
   const skipped = (target.folder?.skipped ?? []).map(({ path, reason }): Omission => ({
@@ -76,15 +79,11 @@ export async function explain(path: string, flags: ExplainFlags, problems: Diagn
     path: target.path,
     rendered,
     rules,
-    shared,
+    shared: await sharedTokens(target, rendered, { rules, counter }),
     omissions,
     layers: target.folder?.layers ?? [],
     switches: await findSwitches(rendered, reevaluator(target, rendered.scope), { rules, counter }),
   }
-  await print(
-    'stdout',
-    flags.json
-      ? toJson(explanationJson(explanation))
-      : finish(prettyExplanation(explanation, styleOf('stdout'))),
-  )
+  if (flags.json) return print('stdout', toJson(explanationJson(explanation)))
+  await print('stdout', finish(prettyExplanation(explanation, styleOf('stdout'))))
 }

@@ -54,6 +54,17 @@ function logPaths(given: readonly string[]): string[] {
     : [...new Set(given.map(path => (path === STDIN ? path : resolve(path))))]
 }
 
+function refuseEmpty(logs: readonly string[], { faults: [fault], ignored }: LogReader): never {
+  const cure =
+    'If the log holds the bodies of its requests, say where with --map request=PATH,usage=PATH,time=PATH.'
+  const other = ignored ? ' Its requests failed, or have no prompt in their bodies.' : ''
+  const why = fault ? ` ${placeName(fault)}: ${fault.reason}. ${cure}` : other
+  return fail(
+    'invalid-log',
+    `Found no call to a model in ${logs.length === 1 ? logs[0] : 'these logs'}.${why}`,
+  )
+}
+
 export async function replay(
   given: readonly string[],
   flags: ReplayFlags,
@@ -77,12 +88,11 @@ export async function replay(
     const share = size ? `${Math.floor((100 * done) / size)}%` : `${formatNumber(done / 1e6)} MB`
     setStatus(`Read ${share}, ${plural(total.calls, 'call')}`)
   }
-  const options = { map, model: flags.model, provider: flags.provider, onRead }
-  const reader = new LogReader(options)
+  const reader = new LogReader({ map, model: flags.model, provider: flags.provider, onRead })
   const judge = new Replay(figuresFor(flags, program))
   // Lines that go to a file or a pipe leave the status line where it is.
   const endsProgress = process.stdout.isTTY === true
-  for await (const logged of inOrder(paths, reader, options)) {
+  for await (const logged of inOrder(paths, reader)) {
     const judged = await judge.judge(logged)
     if (!judged) {
       reader.skip(logged.at, 'nested too deeply')
@@ -93,15 +103,7 @@ export async function replay(
   }
 
   const logs = paths.map(logName)
-  if (total.calls === 0) {
-    const [fault] = reader.faults
-    const why = fault
-      ? ` ${placeName(fault)}: ${fault.reason}. If the log holds the bodies of its requests, say where with --map request=PATH,usage=PATH,time=PATH.`
-      : reader.ignored
-        ? ' Its requests failed, or have no prompt in their bodies.'
-        : ''
-    fail('invalid-log', `Found no call to a model in ${logs.length === 1 ? logs[0] : 'these logs'}.${why}`)
-  }
+  if (total.calls === 0) refuseEmpty(logs, reader)
   const rate = (100 * total.read) / total.input
   if (rate < (flags.minHitRate ?? 0)) {
     const message = `The hit rate is ${Math.floor(rate * 10) / 10}%, and --min-hit-rate asks for ${flags.minHitRate}%.`
@@ -111,11 +113,8 @@ export async function replay(
   }
   const report = { logs, ledger, reader, conversations: judge.linker.conversations, quotes: flags.text }
   if (!flags.calls) return print('stdout', FORMATS[flags.format](report))
-  for (const fault of reader.faults)
-    problems.push(
-      warning(
-        'skipped-record',
-        `Skipped ${placeName(fault)}, one of ${formatNumber(reader.skipped)}: ${fault.reason}.`,
-      ),
-    )
+  for (const fault of reader.faults) {
+    const message = `Skipped ${placeName(fault)}, one of ${formatNumber(reader.skipped)}: ${fault.reason}.`
+    problems.push(warning('skipped-record', message))
+  }
 }

@@ -9,23 +9,11 @@ import { changesOf, isChanged, promptsOf, type ComparisonReport } from './report
 
 function firstChangeJson(scope: ScopeComparison, masks: Masks): object | null {
   if (!scope.change) return null
-  const { part, token, byte, section = null, at, variable = null, cause, path, side } = scope.change
+  const { part, token, byte, section = null, at, variable = null, field, cause, path, side } = scope.change
   const [before, after] = masks.tokens(scope)
   const position = at ? positionOf(at) : { file: null, line: null, column: null }
-  return {
-    part,
-    token,
-    byte,
-    before,
-    after,
-    section,
-    ...position,
-    variable,
-    field: scope.change.field,
-    cause,
-    path,
-    side: side === 'before' ? side : undefined,
-  }
+  const origin = { section, ...position, variable, field, cause, path }
+  return { part, token, byte, before, after, ...origin, side: side === 'before' ? side : undefined }
 }
 
 /** The `scopes` of `diff --format json` and of `watch --json`. */

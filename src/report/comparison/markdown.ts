@@ -5,7 +5,7 @@ import { groupBy } from '../group.js'
 import { backticks, code } from '../markdown.js'
 import { visible } from '../terminal.js'
 import { describeCure, describeReuse } from '../verdict.js'
-import { elide, lineDiff } from './line-diff.js'
+import { elide, lineDiff, type DiffLine } from './line-diff.js'
 import { reportedCases, sharedChanges, type ComparisonReport } from './report.js'
 import {
   breakPoint,
@@ -68,6 +68,10 @@ function summary(report: ComparisonReport): string[] {
   ]
 }
 
+function diffLine(line: DiffLine): string {
+  return elide(line, 60, 500).reduce((all, { text }) => all + text, `${line.sign} `)
+}
+
 /** A report that can be posted on a pull request as it is. */
 export function markdownComparison(report: ComparisonReport): string[] {
   const title = [`### Prompt changes: ${code(report.before)} → ${code(report.after)}`, '']
@@ -84,12 +88,7 @@ export function markdownComparison(report: ComparisonReport): string[] {
     const { hunks, omitted } = lineDiff(change, report.masks, 60)
     const body = hunks.flatMap(({ at, lines: hunkLines }) => [
       at ? `@@ ${visible(positionOf(at).file)}:${positionOf(at).line} @@` : '@@',
-      ...hunkLines.map(
-        line =>
-          `${line.sign} ${elide(line, 60, 500)
-            .map(phrase => phrase.text)
-            .join('')}`,
-      ),
+      ...hunkLines.map(diffLine),
     ])
     if (omitted > 0) body.push(`@@ and ${plural(omitted, 'more changed line')} @@`)
     const fence = backticks(body.join('\n'), 3)

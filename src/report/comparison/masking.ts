@@ -3,8 +3,8 @@ import type { PrefixBreak } from '../../cache/prefix-break.js'
 import type { Rendered } from '../../evaluate/rendered.js'
 import { segmentAt, type Segment } from '../../evaluate/segment.js'
 import { findCredentials } from '../../secrets/credentials.js'
-import { isOpaque, isSecretName } from '../../secrets/names.js'
-import { toSnakeCase } from '../../syntax/suggest.js'
+import { isOpaque, isSecretName, isSecretPath } from '../../secrets/names.js'
+import { Memo } from '../../tokens/memo.js'
 
 export const HIDDEN_TOKEN = '(hidden)'
 const MOST_SEARCHED = 100
@@ -32,9 +32,8 @@ function occurrences(text: string, secret: string): Hidden[] {
 
 /** Where the values of variables that are named like secrets stand. */
 function namedRanges(segment: Segment, only?: string): Hidden[] {
-  const isSecret = (path: string): boolean => path.split(/\W+/).map(toSnakeCase).some(isSecretName)
   return (segment.stretches?.() ?? []).flatMap(({ variable, field = '', start, end }): Hidden[] =>
-    variable && end > start && isSecret(variable + field) && variable === (only ?? variable)
+    variable && end > start && isSecretPath(variable + field) && variable === (only ?? variable)
       ? [[start, end]]
       : [],
   )
@@ -113,7 +112,9 @@ function segmentsAtBreak({ change }: ComparedBreak): { segment?: Segment; within
 /** Keeps what looks like a credential out of a comparison, which is often posted where others can read it. */
 export class Masks {
   readonly #ranges = new Map<Segment, Hidden[]>()
-  readonly #credentials = new Map<string, Hidden[]>()
+  readonly #credentials = new Memo(text =>
+    findCredentials(text).map(({ start, end }): Hidden => [start, end]),
+  )
   readonly #numbers = new Map<string, number>()
 
   /** Looks at the segments that a report will quote. */
@@ -141,22 +142,14 @@ export class Masks {
   #scan(segment: Segment, secrets: readonly string[], inFinished?: Finder): void {
     if (this.#ranges.has(segment)) return
     const { text } = segment
-    if (!this.#credentials.has(text)) {
-      this.#credentials.set(
-        text,
-        findCredentials(text).map(({ start, end }) => [start, end]),
-      )
-    }
     const ranges = [
-      ...this.#credentials.get(text)!,
+      ...this.#credentials.get(text),
       ...namedRanges(segment),
       ...secrets.flatMap(secret => occurrences(text, secret)),
       ...(inFinished?.(segment) ?? []),
     ]
-    this.#ranges.set(
-      segment,
-      ranges.sort((a, b) => a[0] - b[0] || b[1] - a[1]),
-    )
+    ranges.sort((a, b) => a[0] - b[0] || b[1] - a[1])
+    this.#ranges.set(segment, ranges)
   }
 
   /** A segment's text with each credential numbered instead, so that a changed one still shows. Line breaks stay. */

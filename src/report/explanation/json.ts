@@ -21,18 +21,8 @@ export function explanationJson(explanation: Explanation): object {
       .map(row => {
         const { name, level, tokens, bytes, at, changes = null, marker = null } = row
         const { file = null, line = null } = at ? positionOf(at) : {}
-        return {
-          name,
-          level,
-          tokens,
-          share: tokens / (total || 1),
-          bytes,
-          file,
-          line,
-          layer: layerOf(row, explanation.layers),
-          changes,
-          marker,
-        }
+        const [share, layer] = [tokens / (total || 1), layerOf(row, explanation.layers)]
+        return { name, level, tokens, share, bytes, file, line, layer, changes, marker }
       })
   const { provider, model, modelKnown, asOf, minTokens, readPrice, writePrice } = rules
   const { fraction, requests, dollars } = saving

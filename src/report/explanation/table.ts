@@ -31,48 +31,29 @@ export function tokenTable({ rows, total, path, layers }: Explanation, { colors,
   const changesWidth = rows.some(row => row.changes) ? widest('changes', 7) : 0
   const room = Math.max(24, Math.min(width, 160) - tokensWidth - BAR_WIDTH - changesWidth - 10)
   const nameWidth = Math.min(widest('name', 8), Math.max(Math.ceil(room / 2), room - widest('source', 6)))
-  const line = (
-    name: string,
-    tokens: string,
-    share: string,
-    drawn: string,
-    changes: string,
-    source: string,
-  ): string =>
-    [
-      pad(name, nameWidth),
-      pad(tokens, tokensWidth, 'left'),
-      `${pad(share, 5, 'left')} ${drawn}`,
-      pad(changes, changesWidth),
-      source,
-    ].join(' ')
+  const line = ([
+    name = '',
+    tokens = '',
+    share = '',
+    drawn = '',
+    changes = '',
+    source = '',
+  ]: string[]): string =>
+    `${pad(name, nameWidth)} ${pad(tokens, tokensWidth, 'left')} ${pad(share, 5, 'left')} ${drawn} ${pad(changes, changesWidth)} ${source}`
+  const figures = (tokens: number): string[] => [formatNumber(tokens), formatPercent(tokens, total)]
 
   const largest = rows.reduce((most, { tokens }) => Math.max(most, tokens), 1)
   const tints = { never: colors.green, variant: colors.cyan, conversation: colors.yellow, turn: colors.red }
   const blank = ' '.repeat(BAR_WIDTH)
-  const lines = [colors.dim(line('', 'tokens', 'share', blank, changesWidth ? 'changes' : '', 'source'))]
+  const lines = [colors.dim(line(['', 'tokens', 'share', blank, changesWidth ? 'changes' : '', 'source']))]
   for (const group of groupBy(cells, ({ row }) => row.part)) {
     const sum = group.reduce((tokens, { row }) => tokens + row.tokens, 0)
-    lines.push(
-      colors.bold(
-        line(group[0]!.row.part, formatNumber(sum), formatPercent(sum, total), '', '', '').trimEnd(),
-      ),
-    )
+    lines.push(colors.bold(line([group[0]!.row.part, ...figures(sum)]).trimEnd()))
     for (const { row, name, source, changes } of group) {
-      const drawn = (row.changes ? tints[row.changes] : colors.cyan)(
-        bar(row.tokens / largest, BAR_WIDTH, ' '),
-      )
+      const tint = row.changes ? tints[row.changes] : colors.cyan
+      const drawn = tint(bar(row.tokens / largest, BAR_WIDTH, ' '))
       const where = colors.dim(clip(source, room - nameWidth, 'end'))
-      lines.push(
-        line(
-          clip(name, nameWidth),
-          formatNumber(row.tokens),
-          formatPercent(row.tokens, total),
-          drawn,
-          changes,
-          where,
-        ),
-      )
+      lines.push(line([clip(name, nameWidth), ...figures(row.tokens), drawn, changes, where]))
       if (!row.marker) continue
       const { ttl, covers, belowMinimum } = row.marker
       const words = `cache marker${ttl ? ` (${visible(ttl)})` : ''} after ${plural(covers, 'token')}`

@@ -1,7 +1,7 @@
 // The few words around a break that a report may quote.
 import type { LossFinding } from '../../replay/finding.js'
 import { maskCredentials } from '../../secrets/credentials.js'
-import { isOpaque, isSecretName } from '../../secrets/names.js'
+import { isOpaque, isSecretName, isSecretPath } from '../../secrets/names.js'
 import { toSnakeCase } from '../../syntax/suggest.js'
 
 /** The text went from `lead + before + tail` to `lead + after + tail`. */
@@ -61,11 +61,7 @@ function rejoin(before: string, after: string): [number, number] | undefined {
 
 export function excerptOf({ text, source }: LossFinding): Excerpt | undefined {
   if (!text) return undefined
-  if (
-    [source?.variable, ...(source?.field?.split('.') ?? [])].some(
-      name => name && isSecretName(toSnakeCase(name)),
-    )
-  )
+  if (source?.variable && isSecretPath(source.variable + (source.field ?? '')))
     return { lead: '', before: '(hidden)', after: '(hidden)', tail: '' }
   const [old, now] = [masked(text.lead + text.before), masked(text.lead + text.after)]
   // What is hidden in one text is hidden in the other.
