@@ -23,7 +23,7 @@ export interface Row {
 }
 
 /** The cost of this prompt over one conversation, with caching against without. */
-export interface Saving extends Reuse {
+interface Saving extends Reuse {
   requests: number
   /** Undefined when the provider's prices are not known. */
   fraction?: number

@@ -23,7 +23,7 @@ export type Cause =
   | 'sliding-window'
   | FieldChange
 
-export type Parts = Partial<Readonly<Record<PartName, readonly Segment[]>>>
+type Parts = Partial<Readonly<Record<PartName, readonly Segment[]>>>
 
 /** The first place where two versions differ, found in the text alone. */
 export interface FirstChange extends Trace {

@@ -28,7 +28,7 @@ export interface PrefixBreak {
   reuse: Reuse
 }
 
-export interface Measure extends Gauge {
+interface Measure extends Gauge {
   /** The parts whose segments do not correspond between the two versions. */
   recut?: readonly PartName[]
 }

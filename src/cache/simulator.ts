@@ -13,14 +13,14 @@ export type { Encoded, Limit }
 /** `possible` where the provider promises nothing, or the count is too near a limit to tell. */
 export type Verdict = 'hit' | 'miss' | 'possible'
 
-export interface SimulatorOptions {
+interface SimulatorOptions {
   /** The tokens of a text, by the rules' tokenizer. It is asked once for each block that is new. */
   count(text: string, rules: CacheRules): number
   /** About how many characters of prefixes to remember. Those used longest ago go first. */
   maxSize?: number
 }
 
-export interface Sending<Tag> {
+interface Sending<Tag> {
   /** In milliseconds. Without it, nothing expires. */
   time?: number
   /** Comes back as the `previous` of a later call. */

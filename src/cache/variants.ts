@@ -16,7 +16,7 @@ const MOST_SWITCHES = 128
 export type Reevaluate = (solution: Solution) => Promise<Rendered | undefined>
 
 /** The same comparison under other values, which turn on a change that is off under the given ones. */
-export interface Variant extends ScopeComparison, Solution {}
+interface Variant extends ScopeComparison, Solution {}
 
 export interface Offstage {
   variants: Variant[]

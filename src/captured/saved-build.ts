@@ -29,7 +29,7 @@ interface SavedSection {
 }
 
 /** `build --format json`. It holds no clock, version or absolute path. */
-export interface SavedBuild {
+interface SavedBuild {
   formatVersion: typeof FORMAT_VERSION
   scope: string
   system: string

@@ -17,7 +17,7 @@ import { Findings } from './findings.js'
 import { newPassages } from './passages.js'
 import type { Checks, Inspection, User } from './rule.js'
 
-export interface LintOptions {
+interface LintOptions {
   /** Default: every scope. */
   scope?: string
   /** Opening the target gave errors, so something may be missing from it. */

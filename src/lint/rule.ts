@@ -51,7 +51,7 @@ export interface Finding extends Details {
   readonly unsure?: boolean
 }
 
-export interface RuleContext {
+interface RuleContext {
   readonly target: Target
   /** Every scope is being checked and every file loaded, so what was not seen does not exist. */
   readonly exhaustive: boolean

@@ -12,7 +12,7 @@ import { nearest } from '../syntax/suggest.js'
 import { GLOBAL, scopeName } from './scope.js'
 import type { Tool, ToolOrigin } from './tool.js'
 
-export interface ToolsFile {
+interface ToolsFile {
   /** Undefined when the file does not say. */
   scope?: string[]
   scopeAt: Span

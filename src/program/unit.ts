@@ -12,7 +12,7 @@ import { toTool } from './tool.js'
 import { readToolsFile } from './tools-file.js'
 
 /** What one section file or tools file adds to a program. */
-export interface Unit {
+interface Unit {
   readonly definitions: readonly Definition[]
   readonly claim?: ScopeClaim
   /** No tool in the file was lost to an error. */

@@ -6,7 +6,7 @@ import type { ProviderName } from './options.js'
 import type { CacheRules, CallPart, RequestFormat, Ttl } from './types.js'
 
 /** What a change of one setting costs. */
-export interface SettingRule {
+interface SettingRule {
   /** The first part that is lost, with all after it. */
   loses: CallPart
   /** More may be lost, from this part on. */

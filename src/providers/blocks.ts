@@ -4,7 +4,7 @@ import { memoByText } from '../syntax/memo.js'
 import { field } from './fields.js'
 import type { CallBlock } from './types.js'
 
-export type BlockKind = 'text' | 'call' | 'result' | 'reasoning' | 'image' | 'file' | 'other'
+type BlockKind = 'text' | 'call' | 'result' | 'reasoning' | 'image' | 'file' | 'other'
 
 /** By a block's `type`, or where it has none, by its keys. */
 const KINDS: readonly (readonly [RegExp, BlockKind])[] = [
@@ -28,7 +28,7 @@ export function kindOf({ role, value }: CallBlock): BlockKind {
 }
 
 /** What a model reads of a block. */
-export interface Contents {
+interface Contents {
   texts: string[]
   calls: number
   images: number

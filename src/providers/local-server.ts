@@ -9,7 +9,7 @@ import { defined, unlessEmpty } from './write.js'
 export type Render = (variables: Fields) => string | undefined
 
 /** A prompt's text, and why the server's might differ from it. */
-export interface ServerPrompt {
+interface ServerPrompt {
   text?: string
   doubts: string[]
 }

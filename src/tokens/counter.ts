@@ -24,7 +24,7 @@ export interface Opening {
   addsBos?: boolean
 }
 
-export interface ServerIds {
+interface ServerIds {
   ids: ArrayLike<number>
   /** The tokenizer is of the kind on which a server was seen to give the same ids. */
   faithful: boolean

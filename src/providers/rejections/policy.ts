@@ -41,7 +41,7 @@ export interface Policy {
 }
 
 /** Who receives a request. */
-export interface Receiver {
+interface Receiver {
   /** As messages name it. */
   name: string
   policy: Policy
