@@ -19,18 +19,18 @@ export interface LintFlags extends InputFlags {
   fix?: boolean
 }
 
-interface Checked {
+interface Linted {
   target: Target
   result: LintResult
 }
 
-function allClear(checked: readonly Checked[], { instructions }: LintFlags): string {
+function allClear(checked: readonly Linted[], { instructions }: LintFlags): string {
   const what = checked.length === 1 ? visible(checked[0]!.target.path) : plural(checked.length, 'target')
   const scopes = checked.reduce((sum, { result }) => sum + result.scopes, 0)
   return `No problems in ${what}${scopes > checked.length && !instructions ? ` (${plural(scopes, 'scope')})` : ''}.`
 }
 
-async function check(path: string, flags: LintFlags, found: Diagnostic[]): Promise<Checked> {
+async function check(path: string, flags: LintFlags, found: Diagnostic[]): Promise<Linted> {
   if (flags.fix) await (await import('../fix.js')).fixTarget(path, flags)
   const target = flags.instructions
     ? (await import('../../instructions/target.js')).openInstructions(path, found)
@@ -40,7 +40,7 @@ async function check(path: string, flags: LintFlags, found: Diagnostic[]): Promi
 
 async function report(
   diagnostics: readonly Diagnostic[],
-  checked: readonly Checked[],
+  checked: readonly Linted[],
   path: string,
   flags: LintFlags,
 ): Promise<void> {
@@ -62,7 +62,7 @@ export async function lint(
   flags: LintFlags,
   problems: Diagnostic[],
 ): Promise<void> {
-  const checked: Checked[] = []
+  const checked: Linted[] = []
   const found: Diagnostic[] = []
   for (const path of paths) {
     const noted: Diagnostic[] = []
