@@ -16,6 +16,7 @@ import { rule as turnValueInSystem } from './rules/turn-value-in-system.js'
 import { rule as unclosedReference } from './rules/unclosed-reference.js'
 import { rule as unfilledPlaceholder } from './rules/unfilled-placeholder.js'
 import { rule as unreachableSection } from './rules/unreachable-section.js'
+import { rule as untestedOptional } from './rules/untested-optional.js'
 import { rule as unusedVariable } from './rules/unused-variable.js'
 import { rule as volatileBeforeStable } from './rules/volatile-before-stable.js'
 
@@ -35,6 +36,7 @@ export const RULES: Record<RuleName, Rule> = {
   'unclosed-reference': unclosedReference,
   'unfilled-placeholder': unfilledPlaceholder,
   'unreachable-section': unreachableSection,
+  'untested-optional': untestedOptional,
   'unused-variable': unusedVariable,
   'volatile-before-stable': volatileBeforeStable,
 }

@@ -15,6 +15,7 @@ export const RULE_NAMES = [
   'unclosed-reference',
   'unfilled-placeholder',
   'unreachable-section',
+  'untested-optional',
   'unused-variable',
   'volatile-before-stable',
 ] as const

@@ -189,6 +189,10 @@ class Parser {
       return reject(
         `The blocks are #if, #unless, #each and #raw, and "else" stands only inside one. ${KEEP_BRACES}`,
       )
+    if (/^\s*(?:else-?if|elsif|elif)\s/.test(inside))
+      return reject('Write "else if", in two words, inside a block.')
+    if (/^\s*\.\.\//.test(inside))
+      return reject('Outer names stay visible inside a block, so leave out the "../".')
     const likely = inside.trim().replace(/^[^.:]*(?=\.|$)/, word => word.toLowerCase().replaceAll('-', '_'))
     const fix =
       likely.length < 40 && (parseReference(likely, 0) ?? toolNamed(likely)) ? `{{${likely}}}` : undefined

@@ -44,6 +44,10 @@ const EXAMPLES = {
     },
     good: { 'files.md': 'Read first.{{#if tool:edit}} Then use {{tool:edit}}.{{/if}}' },
   },
+  'untested-optional': {
+    bad: { 'dsh-prompt.json': { variables: { nick: { optional: true } } }, 'user.md': 'Call them {{nick}}.' },
+    good: { 'user.md': '{{#if nick}}Call them {{nick}}.{{/if}}' },
+  },
   'comment-sent': {
     bad: { 'refunds.md': '<!-- TODO: ask legal. -->\nRefund up to 50 euros.' },
     good: { 'refunds.md': '{{!-- TODO: ask legal. --}}\nRefund up to 50 euros.' },
