@@ -1,12 +1,14 @@
 // Finds where two versions of a scope differ in any branch, and what must hold for each difference to go out.
 import type { Selection } from '../evaluate/select.js'
 import { goalOf, switchGoal, toolGoal, type Goal } from '../evaluate/solve.js'
-import { factsOf } from '../evaluate/view.js'
+import { factsOf, type View } from '../evaluate/view.js'
 import { definitionKey, nameSpan } from '../program/program.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
 import { formatSubject, guardOf, stepSpan, walkDefinition, type Guard, type Step } from '../program/walk.js'
+import { sameJson } from '../providers/call.js'
 import { toolLine } from '../providers/tool.js'
+import { TOOL_LIST } from '../syntax/expression.js'
 import type { Span } from '../syntax/source.js'
 import { parseTemplate, textNode } from '../syntax/template.js'
 
@@ -16,6 +18,10 @@ export interface Edit {
   /** That of the version in which the goal is to be met. */
   readonly selection: Selection
   readonly at: Span | undefined
+  /** It stands under a loop's counter or the list of tools, which values that meet the goal may not turn on. */
+  readonly isLoose: boolean
+  /** A variable that it writes, and that the other version declares otherwise. */
+  readonly redeclared?: string
 }
 
 type Owner = Section | Tool
@@ -37,16 +43,30 @@ function testsOf(guard: Guard | undefined): string {
   return guard ? testsOf(guard.outer) + JSON.stringify([guard.any, guard.holds, guard.isLoop, terms]) : ''
 }
 
+/** What all the tests of a guard ask about. */
+function subjectsOf(guard: Guard | undefined): Guard['terms'] {
+  return guard ? [...subjectsOf(guard.outer), ...guard.terms] : []
+}
+
 /** Everything about a definition but its templates and conditions. */
 function settingsOf(owner: Owner): string {
   if (owner.kind === 'tool') return toolLine(owner.schema)
   return [owner.order, owner.complete, owner.cacheable, owner.priority].join()
 }
 
-function linesOf(owner: Owner | undefined, { view }: Selection): Line[] {
+/** A test of one of the `revalued` variables is another test in each version, although it reads the same. */
+function linesOf(
+  owner: Owner | undefined,
+  { view }: Selection,
+  revalued: ReadonlySet<string>,
+  side: number,
+): Line[] {
   const lines: Line[] = []
-  const add = (step: Step, content: string): void =>
-    void lines.push({ step, content, tests: testsOf(step.guard) })
+  const add = (step: Step, content: string): void => {
+    const differs =
+      revalued.size > 0 && subjectsOf(step.guard).some(({ variable }) => revalued.has(variable!))
+    lines.push({ step, content: differs ? `${side}\0${content}` : content, tests: testsOf(step.guard) })
+  }
   if (!owner) return lines
   // Even an empty section hides its namesake, so the definition itself is the first line.
   const body = owner.kind === 'tool' ? { name: owner.name, template: parseTemplate('', false) } : owner
@@ -131,11 +151,19 @@ function isPlainlySame(a: Owner | undefined, b: Owner | undefined): boolean {
 export function editsBetween(before: Selection, after: Selection): Edit[] {
   const selections = [after, before]
   const owners = selections.map(ownersOf)
+  const changedIn = (of: (view: View, name: string) => unknown): Set<string> =>
+    new Set(
+      [...after.view.variables.keys(), ...before.view.variables.keys()].filter(
+        name => !sameJson(of(before.view, name), of(after.view, name)),
+      ),
+    )
+  const revalued = changedIn((view, name) => view.defaults[name])
+  const redeclared = changedIn((view, name) => view.declarations.get(name))
   const edits: Edit[] = []
   for (const key of new Set(owners.flatMap(each => [...each.keys()]))) {
     const pair = owners.map(each => each.get(key))
     if (isPlainlySame(pair[0], pair[1])) continue
-    const changed = differing(pair.map((owner, side) => linesOf(owner, selections[side]!)))
+    const changed = differing(pair.map((owner, side) => linesOf(owner, selections[side]!, revalued, side)))
     changed.forEach((lines, side) => {
       const selection = selections[side]!
       const twins = new Map(changed[1 - side]!.map(line => [line.content, line]))
@@ -145,12 +173,26 @@ export function editsBetween(before: Selection, after: Selection): Edit[] {
         // The same text under other tests differs only where one version writes it and the other does not.
         const twin = twins.get(content)
         const moved = twin && twin.tests !== tests ? twin : undefined
-        if (seen.has(tests + moved?.tests)) continue
-        seen.add(tests + moved?.tests)
+        const variable = 'variable' in step && redeclared.has(step.variable!) ? step.variable : undefined
+        const id = tests + moved?.tests + variable
+        if (seen.has(id)) continue
+        seen.add(id)
         const goal = {
           all: [stands, goalOf(step.guard), ...(moved ? [goalOf(moved.step.guard, false)] : [])],
         }
-        edits.push({ goal, selection, at: stepSpan(step) ?? nameSpan(pair[side]!) })
+        const isLoose =
+          !moved &&
+          subjectsOf(step.guard).some(
+            ({ variable, term, text }) =>
+              variable === TOOL_LIST || (!variable && !term.tool && text === undefined),
+          )
+        edits.push({
+          goal,
+          selection,
+          at: stepSpan(step) ?? nameSpan(pair[side]!),
+          isLoose,
+          redeclared: variable,
+        })
       }
     })
   }

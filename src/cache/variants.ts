@@ -1,11 +1,14 @@
 import { lifetimeOf } from '../evaluate/lifetime.js'
 import type { Rendered } from '../evaluate/rendered.js'
 import { solve, type Goal, type Solution } from '../evaluate/solve.js'
+import { placeholderFor, untidy } from '../evaluate/stand-ins.js'
+import type { Value } from '../program/variable.js'
 import { walkDefinition } from '../program/walk.js'
+import { sameJson } from '../providers/call.js'
 import { toTerm } from '../syntax/expression.js'
 import type { Span } from '../syntax/source.js'
 import { comparePrefix, compareScope, type Pair, type ScopeComparison, type Yardstick } from './comparison.js'
-import { editsBetween } from './edits.js'
+import { editsBetween, type Edit } from './edits.js'
 import type { PrefixBreak } from './prefix-break.js'
 
 /** How many sets of values are tried for one scope, and how many variables are switched. */
@@ -24,6 +27,16 @@ export interface Offstage {
   unreached: (Span | undefined)[]
 }
 
+/** Values that turn an edit on. Only an untidy one can show a change in how a variable is trimmed or sorted. */
+function solutionFor({ goal, selection, redeclared: name }: Edit): ReturnType<typeof solve> {
+  const solution = solve(goal, selection)
+  const declared = name === undefined ? undefined : selection.view.declarations.get(name)
+  if (!declared || typeof solution === 'string') return solution
+  const plain = solution.values[name!] ?? placeholderFor(name!, declared)
+  const value = untidy(plain, declared) as Value
+  return sameJson(value, plain) ? solution : { ...solution, values: { ...solution.values, [name!]: value } }
+}
+
 /** The changes between two versions of a scope that ship although the given values do not show them. */
 export async function findVariants(
   pair: Pair,
@@ -33,22 +46,28 @@ export async function findVariants(
   const found: Offstage = { variants: [], unreached: [] }
   const [before, after] = [pair.before?.selection, pair.after?.selection]
   if (!before || !after || before === after || yardstick.byText) return found
-  const tried = new Set<string>()
-  for (const { goal, selection, at } of editsBetween(before, after)) {
-    const solution = solve(goal, selection)
+  /** Whether each solution shows a change. */
+  const tried = new Map<string, boolean>()
+  for (const edit of editsBetween(before, after)) {
+    const solution = solutionFor(edit)
     if (solution === 'impossible') continue
     const id = JSON.stringify(solution)
-    if (solution === 'unknown' || (!tried.has(id) && tried.size >= MOST_VARIANTS)) found.unreached.push(at)
-    else if (Object.keys(solution.values).length + solution.tools.length > 0 && !tried.has(id)) {
-      tried.add(id)
-      const other = {
-        scope: pair.scope,
-        before: (await again.before(solution)) ?? pair.before,
-        after: (await again.after(solution)) ?? pair.after,
-      }
+    const isGiven =
+      solution !== 'unknown' && Object.keys(solution.values).length + solution.tools.length === 0
+    if (isGiven && !edit.isLoose) continue
+    if (solution !== 'unknown' && !tried.has(id) && tried.size < MOST_VARIANTS) {
+      const other = isGiven
+        ? pair
+        : {
+            scope: pair.scope,
+            before: (await again.before(solution)) ?? pair.before,
+            after: (await again.after(solution)) ?? pair.after,
+          }
       const comparison = compareScope(other, yardstick)
-      if (comparison.changed) found.variants.push({ ...comparison, ...solution })
+      tried.set(id, comparison.changed)
+      if (comparison.changed && !isGiven) found.variants.push({ ...comparison, ...solution })
     }
+    if (!tried.has(id) || (edit.isLoose && !tried.get(id))) found.unreached.push(edit.at)
   }
   return found
 }

@@ -4,7 +4,7 @@ import { SECTION_EXTENSION } from '../host/listing.js'
 import { displayPath } from '../host/reader.js'
 import { scopesJson } from '../report/comparison/json.js'
 import { assumptionLines } from '../report/comparison/pretty.js'
-import { isChanged, type ComparisonReport } from '../report/comparison/report.js'
+import { casesOf, isChanged, type ComparisonReport } from '../report/comparison/report.js'
 import { driftLines, prettySave, saveHeading, type Save } from '../report/comparison/watch.js'
 import { scopeList } from '../report/comparison/wording.js'
 import { plainDiagnostics } from '../report/diagnostics/format.js'
@@ -99,7 +99,13 @@ export class Session {
     const [origin, last] = [this.#origin!, this.#last!]
     const yardstick = await yardstickFor(origin, last)
     const pairs = (await pairScopes(origin, last)).filter(({ before, after }) => before && after)
-    const scopes = pairs.map(pair => ({ scope: pair.scope, ...comparePrefix(pair, yardstick) }))
+    const given = pairs.map(pair => ({ scope: pair.scope, ...comparePrefix(pair, yardstick) }))
+    // The search through text that is off is left out of a save that plainly breaks the prefix, to keep that fast.
+    const isPlain =
+      given.some(({ change }) => change) && report.scopes.every(({ variants }) => !variants.length)
+    const scopes = isPlain
+      ? given
+      : casesOf((await compareVersions(origin, last)).scopes.filter(({ before, after }) => before && after))
     return driftLines({ label: this.against?.label ?? 'the watch began', scopes }, report, styleOf('stdout'))
   }
 

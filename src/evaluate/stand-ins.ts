@@ -1,5 +1,12 @@
-import { isRequired, typeOf, type TypeDeclaration, type VariableDeclaration } from '../program/declaration.js'
+import {
+  fieldOf,
+  isRequired,
+  typeOf,
+  type TypeDeclaration,
+  type VariableDeclaration,
+} from '../program/declaration.js'
 import type { SystemPromptOptions } from '../program/options.js'
+import { isRecord } from '../syntax/json.js'
 import { ownField } from './conform.js'
 import type { Given } from './values.js'
 import type { View } from './view.js'
@@ -17,6 +24,29 @@ export function placeholderFor(name: string, declared: TypeDeclaration): unknown
     ([, field]) => !field.optional && field.default === undefined,
   )
   return Object.fromEntries(fields.map(([key, field]) => [key, placeholderFor(`${name}.${key}`, field)]))
+}
+
+/** A placeholder made into one that its declaration has to trim and to sort. */
+export function untidy(value: unknown, declared: TypeDeclaration = {}): unknown {
+  const { trim, sortBy, items } = declared
+  const mapFields = (object: object, map: (field: unknown, key: string) => unknown): object =>
+    Object.fromEntries(Object.entries(object).map(([key, field]) => [key, map(field, key)]))
+  if (typeof value === 'string') return trim ? ` ${value} ` : value
+  if (isRecord(value)) return mapFields(value, (field, key) => untidy(field, fieldOf(declared, key)))
+  if (!Array.isArray(value)) return value
+  if (!sortBy) return value.map(item => untidy(item, items))
+  const numbered = (field: unknown, rank: number): unknown =>
+    typeof field === 'number' ? rank : /^<.*>$/.test(String((field ??= '<item>'))) ? `${field}${rank}` : field
+  // The order given, that of the key and that of any other field are three different ones.
+  return [2, 3, 1].map((rank, index) => {
+    const item =
+      sortBy === 'this'
+        ? numbered(value[0], rank)
+        : mapFields({ [sortBy]: null, ...value[0] }, (field, key) =>
+            numbered(field, key === sortBy ? rank : 3 - index),
+          )
+    return untidy(item, items)
+  })
 }
 
 export interface StandIn {

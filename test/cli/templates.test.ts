@@ -224,6 +224,42 @@ describe('text that is off', () => {
     expect(diffOf(files, moved, '--exit-code')).toMatchObject({ status: 0, changed: false })
   })
 
+  it('includes a new default for a flag that matters only beside another', () => {
+    const flags = fast => ({ 'vars.json': { online: false, fast } })
+    const result = diffOf(
+      { 'a.md': 'A{{#if online and fast}}B{{/if}}', ...flags(false) },
+      flags(true),
+      '--exit-code',
+    )
+    expect(result).toMatchObject({ status: 1, variants: [{ values: { online: true } }] })
+  })
+
+  it.each([
+    [{}, { sortBy: 'name' }, true],
+    [{ sortBy: 'name' }, {}, true],
+    [{ sortBy: 'name' }, { sortBy: 'note' }, true],
+    [{}, { items: { properties: { name: { type: 'string', trim: true }, note: {} } } }, true],
+    [{ sortBy: 'name' }, { sortBy: 'name', description: 'Ours.' }, false],
+  ])('includes how a value is sorted or trimmed: %j to %j', (old, now, changed) => {
+    const items = { properties: { name: { type: 'string' }, note: {} } }
+    const settings = more => ({ 'dsh-prompt.json': { variables: { list: { items, default: [], ...more } } } })
+    const text = { 'a.md': 'A{{#each list}}[{{this.name}}:{{this.note}}]{{/each}}.' }
+    const result = diffOf({ ...text, ...settings(old) }, settings(now))
+    expect([result.changed, result.unreached]).toEqual([changed, undefined])
+  })
+
+  it.each([
+    '{{#each skills}}{{#if @first}}a{{else if @last}}z{{else}}old{{/if}}{{/each}}',
+    '{{#each skills}}{{#if @number == "9"}}old{{/if}}{{/each}}',
+    '{{#each @tools}}old{{/each}}',
+  ])('never passes for unchanged in %s', text => {
+    const edit = { 'c.md': text.replace('old', 'new') }
+    expect(diffOf({ ...files, 'c.md': text }, edit, '--exit-code')).toMatchObject({
+      status: 1,
+      changed: true,
+    })
+  })
+
   it('counts as a change where the search runs out', () => {
     const many = word =>
       Array.from({ length: 40 }, (_, index) => `{{#if extra == "v${index}"}}${word}{{/if}}`).join('')
@@ -288,6 +324,38 @@ describe('lint', () => {
       'dsh-prompt.json': { variables: { online: { type: 'boolean' }, fast: { type: 'boolean' } } },
     })
     expect(found).toEqual(['hidden-tool a.md:3'])
+  })
+
+  it('warns of an optional value only where no test can imply it', () => {
+    const optional = { type: 'string', optional: true }
+    const { found } = lint({
+      'a.md': [
+        '{{nick}} {{plan.path}}',
+        '{{#each list}}{{this.name}}',
+        '{{this.note}}{{/each}}',
+        '{{#if mode == "plan"}}{{goal}}{{/if}} {{team}}',
+      ].join('\n'),
+      'b.md': section({ scope: 'support' }, '{{goal}}'),
+      'vars.json': { team: 'Core' },
+      'dsh-prompt.json': {
+        variables: {
+          ...MODE,
+          nick: optional,
+          goal: optional,
+          team: optional,
+          plan: { properties: { path: { type: 'string' } }, optional: true },
+          list: { items: { properties: { name: { type: 'string' }, note: optional } }, optional: true },
+        },
+      },
+    })
+    expect(found).toEqual(['a.md:1', 'a.md:1', 'a.md:3'].map(at => `untested-optional ${at}`))
+  })
+
+  it.each([
+    ['{{#if a}}x{{elseif a}}y{{/if}}', 'Write "else if"'],
+    ['{{#each a}}{{../a}}{{/each}}', 'leave out the "../"'],
+  ])('says how to respell %s', (text, advice) => {
+    expect(run(withPrompts({ 'a.md': text, 'vars.json': { a: [] } }), ['build']).stderr).toContain(advice)
   })
 
   it('passes over comments and placeholders in code, and drafts that nothing includes', () => {

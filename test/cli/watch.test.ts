@@ -129,6 +129,13 @@ it('tells people the break of the save and the break since a revision, across a 
   await shows(/\d\d:\d\d:\d\d {2}prompts\/s10.md saved\n {2}No change in the output/)
 })
 
+it('counts text that is off in the total break', async () => {
+  const dir = project({ 'prompts/a.md': 'A {{#if plan}}old{{/if}}.', 'prompts/vars.json': { plan: false } })
+  const { shows } = await watch(dir)
+  write(dir, { 'prompts/a.md': 'A {{#if plan}}new{{/if}}.' })
+  await shows(/Since the watch began: breaks at token 1 of \d+ in global with plan=true/)
+})
+
 it('shows an example in its reports, but never writes one', async () => {
   const dir = project({
     'prompts/a.md': 'In {{cwd}}',
