@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process'
 import { basename, dirname, join, resolve } from 'node:path'
 import { attempt, fail } from '../syntax/diagnostic.js'
 import { LIMITS } from '../syntax/limits.js'
@@ -29,6 +28,8 @@ export function runGit(
     env: { ...process.env, ...ENVIRONMENT },
     maxBuffer: LIMITS.totalBytes * 1.25,
   }
+  // Taken only now, since most builds never run git.
+  const { spawnSync } = process.getBuiltinModule('node:child_process')
   const { error, status, stdout, stderr } = spawnSync('git', args, options)
   if (error && (error as NodeJS.ErrnoException).code === 'ENOBUFS')
     fail('limit-exceeded', 'This revision is over the limit of 256 MiB.')
@@ -47,6 +48,15 @@ export function gitHolds(path: string, content: Buffer): boolean {
     git(['log', '--all', '-1', '--format=%H', `--find-object=${id}`, ...file]) !== ''
   if (ids.has('')) return false
   return ids.has(git(['ls-files', '--stage', ...file]).split(' ')[1]!) || [...ids].some(isCommitted)
+}
+
+/** The directories below `folder` that the index holds as repositories of their own. */
+export function gitlinksIn(folder: string): string[] {
+  const args = '-c core.fsmonitor=false ls-files -z --stage'.split(' ')
+  const listed = repositoryOf(folder) && attempt([], () => runGit(folder, args).stdout.toString())
+  return (listed ?? '')
+    .split('\0')
+    .flatMap(line => (line.startsWith('160000 ') ? join(folder, line.slice(line.indexOf('\t') + 1)) : []))
 }
 
 /** The file that git adds to whenever HEAD moves, in the repository that holds the folder `path`. */

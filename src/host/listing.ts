@@ -13,7 +13,7 @@ import { nearest } from '../syntax/suggest.js'
 import type { Boundary } from './boundary.js'
 import { GlobEntry, globFiles } from './glob.js'
 import { displayPath, isInside, refuseLinkLoop, type Reader } from './reader.js'
-import { refuseEmptySubmodule } from './submodule.js'
+import { submoduleCheck } from './submodule.js'
 
 export const SETTINGS_FILE = 'dsh-prompt.json'
 export const VARS_FILE = 'vars.json'
@@ -122,12 +122,13 @@ export function listFolder(
   const badLinks = new Map<GlobEntry, Diagnostic[]>()
   const counts = { files: 0, folders: 0 }
   let hasSettings = false
+  const refuseSubmodule = submoduleCheck(root.reader, root.real)
 
   const found = globFiles(root.real, ignore, parent => {
     directories.set(parent.real, parent.path)
     const listed = attempt(problems, () => root.reader.list(parent.real))
     if (listed?.every(({ name }) => name[0] === '.' && name !== '.git'))
-      attempt(problems, () => refuseEmptySubmodule(root.reader, parent.real, root.show(parent.path)))
+      attempt(problems, () => refuseSubmodule(parent.real, root.show(parent.path)))
     const entries: GlobEntry[] = []
     for (const { name, kind } of listed ?? []) {
       const entry = new GlobEntry(name, parent.real + sep + name, kind, parent)

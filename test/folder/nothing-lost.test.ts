@@ -62,6 +62,15 @@ it('refuses a submodule that is not checked out', () => {
   expect(build(dir).problems).toEqual(['prompts/shared:1:1 submodule'])
 })
 
+it('refuses a clone that lacks a repository which was added with no entry in .gitmodules', () => {
+  const [dir, clone] = [withPrompts({ 'a.md': 'a', 'empty/.gitkeep': '', 'shared/b.md': 'b' }), project()]
+  commit(join(dir, 'prompts/shared'))
+  commit(dir)
+  expect(build(dir).stdout).toBe('a\n\nb\n')
+  git(clone, 'clone', dir, '.')
+  expect(build(clone).problems).toEqual(['prompts/shared:1:1 submodule'])
+})
+
 it.each([
   ['calls.txt', '{"log": {"version": "1.2", "entries": []}}'],
   ['cassette.yaml', '---\nhttp_interactions:\n- request:\n    body: x\n'],
