@@ -9,11 +9,14 @@ import { MOST_FAULTS } from '../syntax/limits.js'
 import { memo } from '../syntax/memo.js'
 import { nearest, onlyNearest, suggest } from '../syntax/suggest.js'
 import type { Extent, Reference } from '../syntax/tree.js'
+import { choicesOf } from './conform.js'
 import type { Filling } from './filling.js'
 import { factsOf, type Environment } from './view.js'
 
 /** The codes of faults against a declared type. */
 export const TYPE_CODES = ['invalid-type', 'unknown-field']
+
+const BOOLEANS = ['true', 'false']
 
 const TOOLS: TypeDeclaration = {
   type: 'array',
@@ -97,12 +100,14 @@ function checkType(step: Step & Subject, environment: Environment): Diagnostic |
   if (step.role === 'print' && isWhole && !declared.format)
     return reject(`${subject} is declared as an ${type}. ${WHOLE_ADVICE}`)
   const texts = (step.role === 'test' && step.node.oneOf) || []
-  const choices = isWhole ? [] : type === 'boolean' ? ['true', 'false'] : declared.enum?.map(String)
-  const wrong = texts.find(text => choices && !choices.some(choice => isSameText(choice, text)))
+  const choices = isWhole ? [] : type === 'boolean' ? BOOLEANS : declared.enum
+  const wrong = texts.find(
+    text => choices && !choicesOf(choices).has(text) && !choices.some(each => isSameText(String(each), text)),
+  )
   return wrong === undefined
     ? undefined
     : reject(
-        `${subject} can never be "${wrong}". ${isWhole ? `It is an ${type}.` : suggest(wrong, choices!)}`,
+        `${subject} can never be "${wrong}". ${isWhole ? `It is an ${type}.` : suggest(wrong, choices!.map(String))}`,
       )
 }
 

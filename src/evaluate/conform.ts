@@ -3,6 +3,7 @@ import { toText } from '../program/variable.js'
 import { byCodeUnit, error, type Diagnostic } from '../syntax/diagnostic.js'
 import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { MOST_FAULTS } from '../syntax/limits.js'
+import { memo } from '../syntax/memo.js'
 import type { Span } from '../syntax/source.js'
 import { nearest, quoteList } from '../syntax/suggest.js'
 
@@ -13,6 +14,9 @@ const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i
 /** Takes the place of a value that has been reported as wrong, so that its uses add no further errors. */
 export const REFUSED = Object.freeze({})
 const STAY: JsonPath = []
+
+/** An `enum` as texts. */
+export const choicesOf = memo((choices: readonly unknown[]) => new Set(choices.map(String)))
 
 export function ownField(holder: unknown, name: string): unknown {
   return typeof holder === 'object' && holder !== null && Object.hasOwn(holder, name)
@@ -61,13 +65,13 @@ function conformFields(
   { properties = {}, required }: TypeDeclaration,
   reject: Reject,
 ): object {
-  let result = object
+  let changed: [string, unknown][] | undefined
   let name = ''
   const inField: Reject = (path, message) => reject([name, ...path], message)
   for (name in properties) {
     const [field, given] = [properties[name]!, ownField(object, name)]
     const value = conform(given, field, inField)
-    if (value !== given && value !== undefined) result = { ...result, [name]: value }
+    if (value !== given && value !== undefined) (changed ??= []).push([name, value])
     if (given != null) continue
     const slip =
       typeOf(field) &&
@@ -80,7 +84,7 @@ function conformFields(
     else if (value === undefined && (required?.includes(name) ?? isRequired(field)))
       inField(STAY, 'has no value')
   }
-  return result
+  return changed ? { ...object, ...Object.fromEntries(changed) } : object
 }
 
 /** A value as its declaration wants it: with its defaults, trimmed, sorted, and text read as a boolean. */
@@ -89,8 +93,7 @@ export function conform(given: unknown, declared: TypeDeclaration, reject: Rejec
   if (value == null) return undefined
   if (declared.trim && typeof value === 'string') value = value.trim()
   if (declared.enum) {
-    const text = typeof value === 'object' ? undefined : String(value)
-    return declared.enum.some(choice => String(choice) === text)
+    return typeof value !== 'object' && choicesOf(declared.enum).has(String(value))
       ? value
       : reject(STAY, `must be one of ${quoteList(declared.enum.map(String))}`)
   }

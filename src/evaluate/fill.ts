@@ -275,6 +275,8 @@ class Filler {
     this.#turn = outer
     this.output = output
     if (inner.trim(true, true).text === '') return
+    // Each level that indents goes through all the pieces below it again.
+    if (indent) this.#spend(inner.map!.length, node)
     output.include(inner, indent, this.#from(offset - indent.length))
     if (lineEnd) output.add(lineEnd, 0, this.#from(offset + length))
   }

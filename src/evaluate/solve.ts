@@ -41,7 +41,7 @@ export function goalOf(guard: Guard | undefined, passes = true): Goal {
   for (let link = guard; link; link = link.outer) {
     const [holds, isList] = [link.holds === passes, link.isLoop]
     const literals = link.terms.map((each): Literal => ({ ...each, holds: holds !== each.term.not, isList }))
-    links.unshift(link.any === holds ? { any: literals } : { all: literals })
+    links.unshift(link.any === holds && literals.length > 1 ? { any: literals } : { all: literals })
   }
   return passes ? { all: links } : { any: links }
 }
@@ -131,13 +131,14 @@ function valueFor(
 ): { value: unknown } | undefined {
   const { view } = selection
   const meets = (value: unknown, some: readonly Literal[]): boolean => {
-    const values = { ...selection.values, [variable]: accept(view, variable, value, []) }
+    const values = { [variable]: accept(view, variable, value, []) }
     return some.every(literal => isMet(literal, values, selection))
   }
   const declared = view.declarations.get(variable)
   let value = declared && typeOf(declared) ? placeholderFor(variable, declared) : undefined
   for (const id of [...new Set(literals.map(formatSubject))].sort((a, b) => a.length - b.length)) {
-    const own = literals.filter(literal => formatSubject(literal) === id)
+    // Those that must hold rule out the most choices, so they are asked first.
+    const own = literals.filter(literal => formatSubject(literal) === id).sort((a, b) => +b.holds - +a.holds)
     const tried = choicesFor(own, declarationOf(own[0]!, view.environment).declared).map(choice =>
       withValue(value, own[0]!.path, choice),
     )
@@ -193,7 +194,11 @@ export function solve(
     }
     const { term, holds, variable } = next
     // A loop's counters take all their values, and a scope's tools are what they are.
-    if (next.text !== undefined && !isMet({ ...next, variable: 'text', path: [] }, { text: next.text }, selection)) return undefined
+    if (
+      next.text !== undefined &&
+      !isMet({ ...next, variable: 'text', path: [] }, { text: next.text }, selection)
+    )
+      return undefined
     if (!term.tool)
       return search(rest, variable === undefined || variable === TOOL_LIST ? literals : [...literals, next])
     if (whyHidden(term.name)) return holds ? undefined : search(rest, literals)

@@ -268,6 +268,13 @@ describe('text that is off', () => {
     expect(result.stderr).toContain('gate-undecided')
   })
 
+  it('gets through an edit to every branch of the longest chain of else if', () => {
+    const chain = word =>
+      `{{#if ${Array.from({ length: 250 }, (_, index) => `extra == "v${index}"}}${word}`).join('{{else if ')}{{/if}}`
+    const result = diffOf({ ...files, 'c.md': chain('old') }, { 'c.md': chain('new') })
+    expect([result.variants.length, result.unreached.length]).toEqual([32, 2 * (250 - 32)])
+  })
+
   it('names a changed field, and hides one that is named like a secret', () => {
     const values = api_key => ({ 'vars.json': { extra: false, skills: [{ name: 'a', api_key }] } })
     const { firstChange, stdout } = diffOf({ ...files, ...values('swordfish') }, values('tunafish'))

@@ -90,3 +90,11 @@ it('refuses deep nesting, and loops or partials that multiply, by their limits',
   prompt.section({ name: 's', text: '{{> _59}}' })
   expect(await codesOf(() => prompt.render())).toEqual(['limit-exceeded'])
 })
+
+it('counts the lines that partials indent again and again among the steps', async () => {
+  const prompt = new SystemPrompt()
+  for (let level = 0; level < 250; level++)
+    prompt.partial(`_${level}`, level ? `a\n {{> _${level - 1}}}` : 'line\n'.repeat(1000))
+  prompt.section({ name: 's', text: '{{> _249}}' })
+  expect(await codesOf(() => prompt.render())).toEqual(['limit-exceeded'])
+})

@@ -12,6 +12,14 @@ const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=768' } }
 const nested = depth => '['.repeat(depth) + ']'.repeat(depth)
 
 describe('limits', () => {
+  it('checks a long list against a long enum, and gives many fields their defaults', () => {
+    const names = Array.from({ length: 100_000 }, (_, index) => `n${index}`)
+    const properties = Object.fromEntries(names.slice(0, 20_000).map(name => [name, { default: name }]))
+    const variables = { list: { items: { enum: names }, default: names }, user: { properties, default: {} } }
+    const dir = withPrompts({ 'a.md': '{{list.length}} {{user.n19999}}', 'dsh-prompt.json': { variables } })
+    expect(build(dir, [], CAPPED).stdout).toBe('100000 n19999\n')
+  })
+
   it.each([
     ['a large file', () => ({ 'a.md': 'x'.repeat(16 * MIB + 1) })],
     ['large frontmatter', () => ({ 'a.md': `---\na: ${'x'.repeat(64 * 1024)}\n---\nText` })],
