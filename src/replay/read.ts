@@ -24,6 +24,8 @@ export interface ReadOptions extends Pick<CallOrigin, 'model' | 'provider'> {
   onRead?(bytes: number): void
 }
 
+/** Why a record that overflows the stack is skipped. */
+export const TOO_DEEP = 'nested too deeply'
 const MOST_NAMED = 10
 /** A log is refused once this many records have shown no call. */
 const MOST_UNKNOWN = 1000
@@ -65,11 +67,17 @@ export class LogReader {
     for await (const records of readRecords(readChunks(path, this.options.onRead), file)) {
       const calls: LoggedCall[] = []
       for (const record of records) {
-        const found = this.#callOf(record)
-        if (typeof found === 'string') {
-          this.skip(record.at, found)
-          if (!seen.known && seen.unknown++ < MOST_UNKNOWN) seen.map ??= suggestMap(record.value)
-        } else seen.known = true
+        let found
+        try {
+          found = this.#callOf(record)
+          if (typeof found === 'string' && !seen.known && seen.unknown++ < MOST_UNKNOWN)
+            seen.map ??= suggestMap(record.value)
+        } catch (thrown) {
+          if (!(thrown instanceof RangeError)) throw thrown
+          found = TOO_DEEP
+        }
+        if (typeof found === 'string') this.skip(record.at, found)
+        else seen.known = true
         if (typeof found === 'object') calls.push(found)
       }
       if (!seen.known && seen.map && seen.unknown >= MOST_UNKNOWN) break

@@ -229,6 +229,15 @@ it('counts and names broken lines, leaves out other traffic, and goes on', () =>
   })
 })
 
+it('skips a call whose tool results nest too deeply', () => {
+  const content = `${'[{"type":"tool_result","content":'.repeat(50_000)}"x"${'}]'.repeat(50_000)}`
+  const deep = `{"model":"claude-sonnet-4-5","system":"s","messages":[{"role":"user","content":${content}}]}\n`
+  expect(report({ log: deep + FORMATS.own(twoCalls('kept')) })).toMatchObject({
+    calls: 2,
+    faults: [{ line: 1, reason: 'nested too deeply' }],
+  })
+})
+
 it.each([
   ['Dear diary', 'no log of calls'],
   [Buffer.from('\ufeff{"request":{}}\n', 'utf16le'), 'not UTF-8'],

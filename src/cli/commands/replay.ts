@@ -10,7 +10,7 @@ import { defined } from '../../providers/write.js'
 import { Ledger } from '../../replay/ledger.js'
 import { parseMap } from '../../replay/map.js'
 import { inOrder } from '../../replay/order.js'
-import { logName, LogReader } from '../../replay/read.js'
+import { logName, LogReader, TOO_DEEP } from '../../replay/read.js'
 import { Replay } from '../../replay/replay.js'
 import { htmlReplay } from '../../report/replay/html.js'
 import { callJson, replayJson } from '../../report/replay/json.js'
@@ -95,7 +95,7 @@ export async function replay(
   for await (const logged of inOrder(paths, reader)) {
     const judged = await judge.judge(logged)
     if (!judged) {
-      reader.skip(logged.at, 'nested too deeply')
+      reader.skip(logged.at, TOO_DEEP)
       continue
     }
     const { tally, findings } = ledger.add(judged)
