@@ -26,7 +26,9 @@ export function openInstructions(path: string, problems: Diagnostic[]): Instruct
     const isStripped =
       ways.length > 0 && ways.every(({ agent, role }) => agent.stripsComments && role !== 'skill')
     const lintIgnore = RULE_NAMES.filter(
-      rule => ignored?.includes(rule) || (rule === 'comment-sent' && isStripped),
+      // These files are no sections, so an empty one is no fault.
+      rule =>
+        ignored?.includes(rule) || rule === 'unreachable-section' || (rule === 'comment-sent' && isStripped),
     )
     const origin = { path: source.file, body: { source, offset: 0 }, keys: {} }
     const [section] = toSections(

@@ -125,6 +125,10 @@ test("caps count the bytes on disk, and Codex's covers the folders above too", (
   ])
 })
 
+test('an empty instruction file is no finding', () => {
+  expect(lintIn(project({ 'CLAUDE.md': '', 'AGENTS.md': '\n' }), '--instructions').found).toEqual([])
+})
+
 test('a repeat within one text is reported once, unless its branches exclude each other', () => {
   const [a, b, c, d, e] = ['alpha', 'beta', 'gamma', 'delta', 'omega'].map(
     word => `${words(60, word)}\n${words(61, word.toUpperCase())}`,
