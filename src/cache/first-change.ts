@@ -84,7 +84,10 @@ function changedValue(before: Segment, after: Segment, offset: number): Stretch 
 function blameEdit(part: PartName, before: Segment, after: Segment, shared: number): Blame {
   const offset = commonPrefix(before.text, after.text)
   const within = Math.max(0, Math.min(shared - after.lead.length, after.text.length))
-  const found = { section: after.name, side: 'after', ...after.trace(within) } as const
+  // A line that was added at the end is the change, not the line before it.
+  const gap =
+    within === before.text.length ? (/^\n+(?=[^\n])/.exec(after.text.slice(within))?.[0].length ?? 0) : 0
+  const found = { section: after.name, side: 'after', ...after.trace(within + gap) } as const
   const value = changedValue(before, after, offset)
   if (value)
     return { ...found, at: value.at, variable: value.variable, field: value.field, cause: 'variable' }

@@ -136,7 +136,9 @@ function atSteps<Tag>(match: Match<Tag>): Lookup<Tag> {
 export function lookUp<Tag>(match: Match<Tag>): Lookup<Tag> {
   const { stores, promised } = match.behaviour
   if (stores === 'nothing') return { read: { low: 0, best: 0, high: 0 }, why: 'no-cache' }
-  const found = stores === 'markers' ? atMarkers(match) : atSteps(match)
+  // A history that the provider holds ends at a marker that the body does not show, so all before it is read.
+  const isHeld = match.prefix.hidden === 'history'
+  const found = stores === 'markers' && !isHeld ? atMarkers(match) : atSteps(match)
   const { read } = found
   if (match.prefix.hidden) read.high = UNBOUNDED
   read.low = promised && !match.prefix.hidden ? Math.min(read.low, read.best) : 0

@@ -15,6 +15,8 @@ interface SettingRule {
   unsure?: boolean
   /** Leaving the setting out means this, as does "auto". */
   default?: unknown
+  /** No other value changes the prompt. */
+  only?: string
 }
 
 export interface Behaviour {
@@ -113,7 +115,12 @@ const BEHAVIOURS: Record<ProviderName, (model: string, rules: CacheRules) => Beh
       settings: OPENAI_SETTINGS,
     }
   },
-  deepseek: () => ({ ...AUTOMATIC, step: 128, settings: { user_id: { loses: 'tools' } } }),
+  deepseek: () => ({
+    ...AUTOMATIC,
+    step: 128,
+    // At this effort, its template puts instructions before all else.
+    settings: { user_id: { loses: 'tools' }, reasoning_effort: { loses: 'tools', only: 'max' } },
+  }),
   gemini: () => ({ ...AUTOMATIC, settings: { cachedContent: { loses: 'tools' } } }),
   xai: () => ({ ...AUTOMATIC, step: 64 }),
   mistral: () => ({ ...AUTOMATIC, step: 64 }),

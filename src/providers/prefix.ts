@@ -68,7 +68,8 @@ function settingOf({ body, blocks }: Call, path: string): unknown {
 export function settingsOf(call: Call, { settings }: Behaviour): unknown[] {
   return Object.entries(settings).map(([path, rule]) => {
     const value = settingOf(call, path) ?? undefined
-    return value === 'auto' || sameJson(value, rule.default) ? undefined : value
+    const isIdle = value === 'auto' || sameJson(value, rule.default) || value !== (rule.only ?? value)
+    return isIdle ? undefined : value
   })
 }
 

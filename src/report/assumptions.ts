@@ -53,6 +53,10 @@ export function assumptions(rules: CacheRules, prompts: readonly Rendered[], quo
     notes.push(
       'A request continues a history that the provider holds, which is neither counted nor compared.',
     )
+  if (prompts.some(({ request }) => request?.call.body.cachedContent))
+    notes.push(
+      "A request names cached content that the provider holds, for which the model's minimum stands in.",
+    )
   if (prompts.some(({ request }) => request?.hasData))
     notes.push('Base64 data, such as an image, is shown as a digest, and its own tokens are not counted.')
   const standIns = standInsOf(prompts)

@@ -71,6 +71,9 @@ export function describeCure({ reuse, after, change }: Judgement): string | unde
       : undefined
   }
   if (why === 'parameter') return `Keep ${parameter} the same for the whole conversation.`
+  // Two conversations differ in their messages by nature, and can still share all before them.
+  if (change?.part === 'messages' && why === 'no-marker' && reusable === 0)
+    return `Put a cache marker on the end of the system text, in every request. ${cureOfBreak(change)}`
   if (change) return cureOfBreak(change)
   if (why === 'look-back') return "Add a marker in between, or keep the last request's."
   if (why === 'no-marker')

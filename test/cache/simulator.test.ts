@@ -190,3 +190,20 @@ it('has dated prices in dollars, which settings override', () => {
   expect(priced('gpt-4o', { inputPrice: 1 })).toMatchObject({ inputPrice: 1, pricesAsOf: undefined })
   expect(priced('my-model').inputPrice).toBeUndefined()
 })
+
+it("loses all of DeepSeek's cache to the effort max, and to no other", () => {
+  const body = reasoning_effort => ({
+    model: 'deepseek-v4-pro',
+    reasoning_effort,
+    messages: [user(text(words(2000)))],
+  })
+  expect(second(body('high'), body('max'))).toMatchObject({ read: 0, parameter: 'reasoning_effort' })
+  expect(second(body('high'), body()).read).toBeGreaterThan(0)
+})
+
+it('expects the instructions to be read when OpenAI holds the history', () => {
+  const first = { model: 'gpt-5.6', instructions: words(2000), input: 'Hello' }
+  const next = second(first, { ...first, previous_response_id: 'resp_1', input: 'More' })
+  expect(next.verdict).toBe('possible')
+  expect(next.read).toBeGreaterThanOrEqual(2000)
+})

@@ -187,3 +187,32 @@ it('refuses JSON that is no request, without quoting it', () => {
   expect([status, stderr]).toEqual([1, expect.stringContaining('unknown-json')])
   expect(stderr).not.toContain('hunter2')
 })
+
+it('asks for a marker on the system text that two conversations share', () => {
+  const ask = content => ({
+    model: 'gpt-5.6',
+    messages: [
+      { role: 'system', content: LONG },
+      { role: 'user', content },
+    ],
+  })
+  expect(diff(ask('One'), ask('Two')).pretty).toContain(
+    'Cure: Put a cache marker on the end of the system text',
+  )
+})
+
+it('says what stands in for cached content', () => {
+  const body = {
+    model: 'gemini-2.5-pro',
+    cachedContent: 'cachedContents/1',
+    contents: [{ parts: [{ text: 'Hi' }] }],
+  }
+  expect(diff(body, body).pretty).toContain('A request names cached content')
+})
+
+it('asks for no marker when OpenAI holds the history', () => {
+  const first = { model: 'gpt-5.6', instructions: LONG, input: 'Hello' }
+  const { pretty } = diff({ ...first, previous_response_id: 'resp_1' }, first)
+  expect(pretty).toContain('openai may reuse')
+  expect(pretty).not.toContain('Cure')
+})

@@ -111,3 +111,14 @@ it('fits 80 columns', () => {
   expect(stdout).toContain('cache marker')
   expect(stdout.split('\n').filter(line => line.length > 80)).toEqual([])
 })
+
+it("says that a figure above the prompt's own has the provider's framing", () => {
+  const tools = Array.from({ length: 40 }, (_, n) => ({
+    name: `t${n}`,
+    description: 'A tool.',
+    parameters: {},
+  }))
+  const dir = project({ 'prompts/1.md': LONG, 'prompts/a.tools.json': tools })
+  const { stdout } = run(dir, ['explain', '--provider', 'deepseek'])
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/may reuse about [\d,]+ tokens with its framing/)
+})

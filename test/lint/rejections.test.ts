@@ -45,6 +45,11 @@ const REQUESTS = {
     claude({ system: many(4, () => text('a', SHORT)), cache_control: SHORT }),
     'error "cache_control"',
   ],
+  markerOnRequest: [claude({ cache_control: SHORT })],
+  markerOnRequestAtBedrock: [
+    claude({ model: undefined, anthropic_version: 'bedrock-2023-05-31', cache_control: SHORT }),
+    'error "cache_control"',
+  ],
   markersInResult: [
     claude({ messages: [user([{ type: 'tool_result', content: many(6, () => text('a', SHORT)) }])] }),
     'error "cache_control"',

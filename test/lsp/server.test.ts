@@ -202,3 +202,13 @@ it('gives the figures of explain and diff, and a preview that stays current and 
   for (const word of ['db_password', 'edit']) answers.push(await (await at('prompts/a.md', word))('hover'))
   expect(JSON.stringify(answers)).not.toMatch(/aB3dE6gH9|horse/i)
 })
+
+it('puts the hint for an appended line on that line', async () => {
+  const dir = project({ 'prompts/a.md': 'One.\nTwo more.\n' })
+  commit(dir)
+  const { type } = await editor(dir)
+  const lineOf = async text => (await (await type('prompts/a.md', text))('inlayHint'))[0].position.line
+  expect(await lineOf('One.\nTwo more.\nThree.\n')).toBe(2)
+  expect(await lineOf('One.\r\nTwo more.\r\n\r\nThree.\r\n')).toBe(3)
+  expect(await lineOf('One.\nTwo\nThree.\n')).toBe(1)
+})

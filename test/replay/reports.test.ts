@@ -105,3 +105,13 @@ it('names a value that holds the character which ends its section', () => {
     { source: { file: 'prompts/a.md', variable: 'now' } },
   ])
 })
+
+it('says when the difference is hidden, and when no template has the text', () => {
+  const calls = [0, 1].map(n => ({
+    request: request(`Work for ${'9f8e7d6c'.repeat(4)}${n} today.\n${RULES}`, n),
+  }))
+  const dir = project({ 'calls.jsonl': lines(calls), 'prompts/a.md': 'Another prompt.' })
+  const said = run(dir, ['replay', 'calls.jsonl', '--prompts', 'prompts']).stdout.replace(/\s+/g, ' ')
+  expect(said).toContain('The difference is in the hidden part')
+  expect(said).toContain('No template in prompts matches')
+})

@@ -111,7 +111,8 @@ export async function replay(
     // Set before printing, since a closed pipe ends the process there.
     process.exitCode = 1
   }
-  const report = { logs, ledger, reader, conversations: judge.linker.conversations, quotes: flags.text }
+  const { conversations } = judge.linker
+  const report = { logs, ledger, reader, conversations, prompts: flags.prompts, quotes: flags.text }
   if (!flags.calls) return print('stdout', FORMATS[flags.format](report))
   for (const fault of reader.faults) {
     const message = `Skipped ${placeName(fault)}, one of ${formatNumber(reader.skipped)}: ${fault.reason}.`

@@ -31,6 +31,7 @@ export interface Policy {
   maxMarkers?: readonly [number, Certainty]
   anyMarker?: Certainty
   markerOnMessage?: Certainty
+  markerOnRequest?: Certainty
   /** A marker on a deferred tool, and no tool that is not deferred. */
   deferredTools?: Certainty
   blankText?: Certainty
@@ -85,6 +86,7 @@ const POLICIES: Partial<Record<ProviderName, PolicyOf>> = {
   bedrock: ({ model = '' }) => ({
     formats: ['bedrock', 'anthropic'],
     ...CLAUDE,
+    markerOnRequest: 'sure',
     // It serves other makers' models too, and the reports of blank text are about Claude.
     ...(model.includes('claude') ? claudeSchemas('unsure') : { blankText: 'unsure' }),
   }),

@@ -71,7 +71,7 @@ function markersOf({ body, format }: Call): PlacedMarker[] {
 
 function* markerRejections(
   call: Call,
-  { maxMarkers, anyMarker, markerOnMessage }: Policy,
+  { maxMarkers, anyMarker, markerOnMessage, markerOnRequest }: Policy,
 ): Generator<Rejection> {
   const markers = markersOf(call)
   const breakpoints = markers.filter(({ path }) => path.at(-1) === 'prompt_cache_breakpoint')
@@ -92,6 +92,11 @@ function* markerRejections(
         `${formatPath(path)} is on a message, where it is no marker, and ${rejects} it. Move it to the message's last content block.`
       yield { say, certainty: markerOnMessage, path, cause: 'on a message' }
     }
+  }
+  if (markerOnRequest && call.body.cache_control != null) {
+    const say: Rejection['say'] = rejects =>
+      `This marker is on the request itself, which ${rejects}. Move it to the last content block.`
+    yield { say, certainty: markerOnRequest, path: ['cache_control'] }
   }
   if (!maxMarkers) return
   const [most, certainty] = maxMarkers

@@ -17,9 +17,10 @@ function describeDollars({ saving: { dollars }, rules: { inputPrice, pricesAsOf 
 }
 
 function savingSentences(explanation: Explanation): string {
-  const { saving, rules, rendered } = explanation
+  const { saving, rules, rendered, total, lifetimes } = explanation
   const { reusable, verdict, fraction } = saving
-  const reuse = describeReuse({ reuse: saving, after: rendered }, rules)
+  const tokens = { shared: total - (lifetimes?.turn ?? 0) }
+  const reuse = describeReuse({ reuse: saving, after: rendered, tokens }, rules)
   if (verdict === 'miss') {
     const why =
       saving.why === 'below-minimum'

@@ -12,6 +12,7 @@ export interface Excerpt {
   tail: string
 }
 
+export const MASK = '(hidden)'
 const CONTEXT = 24
 const MOST_CHANGED = 40
 const HIDDEN = '\u0001'
@@ -44,7 +45,7 @@ function masked(text: string): string {
 }
 
 function shown(text: string): string {
-  return text.replaceAll(new RegExp(`${HIDDEN}+`, 'g'), '(hidden)')
+  return text.replaceAll(new RegExp(`${HIDDEN}+`, 'g'), MASK)
 }
 
 /** Where the two texts meet again: the first places, at the ends of words, from which they go on alike. */
@@ -62,7 +63,7 @@ function rejoin(before: string, after: string): [number, number] | undefined {
 export function excerptOf({ text, source }: LossFinding): Excerpt | undefined {
   if (!text) return undefined
   if (source?.variable && isSecretPath(source.variable + (source.field ?? '')))
-    return { lead: '', before: '(hidden)', after: '(hidden)', tail: '' }
+    return { lead: '', before: MASK, after: MASK, tail: '' }
   const [old, now] = [masked(text.lead + text.before), masked(text.lead + text.after)]
   // What is hidden in one text is hidden in the other.
   const lead = old

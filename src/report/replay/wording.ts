@@ -7,13 +7,15 @@ import type { Doubt } from '../../replay/replay.js'
 import { maskCredentials } from '../../secrets/credentials.js'
 import { formatNumber, formatPercent, plural } from '../../syntax/numbers.js'
 import type { Quote } from '../assumptions.js'
-import { excerptOf, type Excerpt } from './excerpt.js'
+import { excerptOf, MASK, type Excerpt } from './excerpt.js'
 
 export interface ReplayReport {
   logs: readonly string[]
   ledger: Ledger
   reader: Pick<LogReader, 'skipped' | 'faults' | 'ignored'>
   conversations: number
+  /** The folder of `--prompts`. */
+  prompts?: string
   /** False for `--no-text`. */
   quotes: boolean
 }
@@ -186,7 +188,14 @@ export function describeMiss(
     : maskCredentials(
         models?.join(' → ') ?? [how !== 'none' && path, quotes && name].filter(Boolean).join(' '),
       )
-  return { title, advice, where: where || undefined, excerpt: quotes ? excerptOf(finding) : undefined }
+  const excerpt = quotes ? excerptOf(finding) : undefined
+  const isHidden = excerpt?.before === excerpt?.after && excerpt?.before.includes(MASK)
+  return {
+    title,
+    advice: isHidden ? `The difference is in the hidden part, which may be a secret. ${advice}` : advice,
+    where: where || undefined,
+    excerpt,
+  }
 }
 
 const DOUBTS: Record<Doubt, (calls: string, models: string) => string> = {
@@ -203,7 +212,7 @@ const DOUBTS: Record<Doubt, (calls: string, models: string) => string> = {
 }
 
 /** The sentences that say what the figures rest on, and what they leave out. */
-export function replayNotes({ ledger, reader }: ReplayReport, quote: Quote): string[] {
+export function replayNotes({ ledger, reader, prompts }: ReplayReport, quote: Quote): string[] {
   const some = (names: string[], all: number): string =>
     names.slice(0, MOST_NAMES).join(', ') +
     (all > MOST_NAMES ? ` and ${formatNumber(all - MOST_NAMES)} more` : '')
@@ -218,6 +227,11 @@ export function replayNotes({ ledger, reader }: ReplayReport, quote: Quote): str
     const names = [...(models ?? [])].slice(0, MOST_NAMES).map(model => quote(maskCredentials(model)))
     if (calls) notes.push(DOUBTS[doubt](plural(calls, 'call'), some(names, models!.size)))
   }
+  const edits = ledger.causes.filter(({ finding }) => finding.text && finding.part === 'system')
+  if (prompts !== undefined && edits.length > 0 && !edits.some(({ finding }) => finding.source))
+    notes.push(
+      `No template in ${quote(prompts)} matches the text that changes. It may be another version, or have an error that lint shows.`,
+    )
   if (ledger.pricesAsOf) notes.push(`Dollars are for input only, at the list prices of ${ledger.pricesAsOf}.`)
   return notes
 }
