@@ -17,6 +17,9 @@ import { filterOf } from './tool-set.js'
 import { accept, type Given } from './values.js'
 
 const MOST_TRIES = 2000
+/** A list's first item, its last, and one between. */
+const ITEMS = 3
+const MOST_ITEMS = 1000
 const OTHER_TEXT = '<other>'
 
 /** One term that must hold, or fail. */
@@ -98,28 +101,53 @@ function isMet({ term, holds, variable, path }: Literal, values: Values, selecti
   return fill(body, filling).includes(holds ? 'y' : 'n')
 }
 
+/** The first item of `list`, so many times. */
+function listOf(length: number, list: unknown): unknown[] {
+  return Array.from({ length: Math.min(length, MOST_ITEMS) }, () => ownField(list, '0') ?? null)
+}
+
 /** What is worth trying for the subject of some literals. */
 function choicesFor(literals: readonly Literal[], declared: TypeDeclaration | undefined): unknown[] {
   const name = formatSubject(literals[0]!)
   const type = typeOf(declared) ?? (literals.some(({ isList }) => isList) ? 'array' : undefined)
   const absent = isRequired(declared) ? [] : [null]
-  if (type === 'array')
-    return [[], [placeholderFor(name, { ...declared, type })].flat().flatMap(item => [item, item])]
+  if (type === 'array') return [[], listOf(ITEMS, placeholderFor(name, { ...declared, type }))]
   if (type === 'object') return [...absent, placeholderFor(name, declared!)]
   if (declared?.enum) return [...declared.enum, ...absent]
   const texts = literals.flatMap(({ term }) => term.oneOf ?? [])
   if (type === 'string') return [...texts, `<${name}>`, '']
-  return type === 'boolean' ? [true, false] : type ? [...texts, 1, 0, 2] : [...texts, true, false, OTHER_TEXT]
+  if (type === 'boolean') return [true, false]
+  const beyond = texts.reduce((most, text) => Math.max(most, Number(text) || 0), 0) + 1
+  if (literals[0]!.path.at(-1) === 'length') return [...texts, ITEMS, 0, beyond]
+  return type ? [...texts, 1, 0, beyond] : [...texts, true, false, OTHER_TEXT]
 }
 
 /** `holder` with `value` at `path`, in every item of a list on the way. */
 function withValue(holder: unknown, path: readonly string[], value: unknown): unknown {
   const [step, ...rest] = path
   if (step === undefined) return value
+  if (step === 'length' && rest.length === 0 && !isRecord(holder)) return listOf(Number(value), holder)
   if (step !== ITEM)
     return { ...(isRecord(holder) && holder), [step]: withValue(ownField(holder, step), rest, value) }
-  return (Array.isArray(holder) && holder.length > 0 ? holder : [null, null]).map(item =>
+  return (Array.isArray(holder) && holder.length > 0 ? holder : listOf(ITEMS, [])).map(item =>
     withValue(item, rest, value),
+  )
+}
+
+/** Whether a variable's value meets all its literals. Those about a list's item must be met by one and the same item. */
+function areMet(variable: string, literals: readonly Literal[], selection: Selection): boolean {
+  const { values } = selection
+  if (!literals.every(literal => isMet(literal, values, selection))) return false
+  const ofItem = literals.filter(({ path }) => path.includes(ITEM))
+  if (ofItem.length < 2) return true
+  const toList = ofItem[0]!.path.slice(0, ofItem[0]!.path.indexOf(ITEM))
+  const list = toList.reduce<unknown>(ownField, values[variable])
+  return (
+    Array.isArray(list) &&
+    list.some(item => {
+      const alone = { [variable]: withValue(values[variable], toList, [item]) } as Values
+      return ofItem.every(literal => isMet(literal, alone, selection))
+    })
   )
 }
 
@@ -161,7 +189,7 @@ export function solve(
     const changed: Record<string, Value> = {}
     for (const variable of new Set(literals.flatMap(literal => literal.variable ?? []))) {
       const own = literals.filter(literal => literal.variable === variable)
-      if (own.every(literal => isMet(literal, values, selection))) continue
+      if (areMet(variable, own, selection)) continue
       const found = isFixed(variable) ? undefined : valueFor(variable, own, selection)
       if (!found) return undefined
       changed[variable] = found.value as Value

@@ -248,16 +248,26 @@ describe('text that is off', () => {
     expect([result.changed, result.unreached]).toEqual([changed, undefined])
   })
 
+  it.each(['{{#each skills}}{{#if @number == "9"}}old{{/if}}{{/each}}', '{{#each @tools}}old{{/each}}'])(
+    'never passes for unchanged in %s',
+    text => {
+      const edit = { 'c.md': text.replace('old', 'new') }
+      expect(diffOf({ ...files, 'c.md': text }, edit, '--exit-code')).toMatchObject({
+        status: 1,
+        changed: true,
+      })
+    },
+  )
+
   it.each([
-    '{{#each skills}}{{#if @first}}a{{else if @last}}z{{else}}old{{/if}}{{/each}}',
-    '{{#each skills}}{{#if @number == "9"}}old{{/if}}{{/each}}',
-    '{{#each @tools}}old{{/each}}',
-  ])('never passes for unchanged in %s', text => {
-    const edit = { 'c.md': text.replace('old', 'new') }
-    expect(diffOf({ ...files, 'c.md': text }, edit, '--exit-code')).toMatchObject({
-      status: 1,
-      changed: true,
-    })
+    ['{{#each list}}{{#if @first}}a{{else if @last}}z{{else}}old{{/if}}{{/each}}', { list: [] }],
+    ['{{#if list.length}}{{#each list}}old{{/each}}{{/if}}', { list: [] }],
+    ['{{#if skills.length == "5"}}old{{/if}}', {}],
+    ['{{#each list}}{{#if this.a and this.b}}old{{/if}}{{/each}}', { list: [{ a: true }, { b: true }] }],
+  ])('finds a list that turns on %s', (text, values) => {
+    const more = { 'c.md': text, 'vars.json': { ...files['vars.json'], ...values } }
+    const { variants } = diffOf({ ...files, ...more }, { 'c.md': text.replace('old', 'new') })
+    expect(variants).toMatchObject([{ firstChange: { file: 'new/c.md', column: text.indexOf('old') + 1 } }])
   })
 
   it('counts as a change where the search runs out', () => {
