@@ -48,6 +48,7 @@ it('fails, and does not skip the gate, when the base is there but cannot be read
   git(dir, 'submodule', 'deinit', '--force', 'prompts/lib')
   // Only the base has the submodule now.
   write(dir, { '.gitmodules': '' })
+  git(dir, 'update-index', '--force-remove', 'prompts/lib')
   expect(gate(dir)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('git submodule update --init'),
