@@ -47,6 +47,7 @@ it('fails, and does not skip the gate, when the base is there but cannot be read
   const dir = withSubmodule({ 'prompts/a.md': 'A' }, 'prompts/lib', { 'b.md': 'B' })
   git(dir, 'submodule', 'deinit', '--force', 'prompts/lib')
   // Only the base has the submodule now.
+  git(dir, 'rm', '--cached', 'prompts/lib')
   write(dir, { '.gitmodules': '' })
   git(dir, 'update-index', '--force-remove', 'prompts/lib')
   expect(gate(dir)).toMatchObject({
