@@ -181,7 +181,7 @@ export function solve(
   selection: Selection,
   isFixed: (name: string) => boolean = () => false,
 ): Solution | 'impossible' | 'unknown' {
-  const { view, values } = selection
+  const { view } = selection
   const whyHidden = filterOf(view)
   let tries = 0
 
