@@ -4,16 +4,17 @@ import { cpus, loadavg, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Argument, program } from 'commander'
 import { editor } from './suites/editor.js'
+import { features } from './suites/features.js'
 import * as goals from './suites/goals.js'
 import { recordings } from './suites/recordings.js'
 import { replay } from './suites/replay.js'
 import * as scaling from './suites/scaling.js'
 import { shipping } from './suites/shipping.js'
 
-const SUITES = { ...goals, ...scaling, editor, recordings, replay, shipping }
+const SUITES = { ...goals, ...scaling, editor, features, recordings, replay, shipping }
 const GROUPS = {
   goals: ['build', 'start', 'diff', 'watch', 'editor', 'library', 'shipping', 'template'],
-  scaling: ['commands', 'calls', 'memory'],
+  scaling: ['commands', 'calls', 'features', 'memory'],
 }
 
 function count(text) {
@@ -36,7 +37,7 @@ program
     resolve(process.env.INIT_CWD ?? '', path),
   )
   .option('--rounds <n>', 'samples for each median', count, 21)
-  .option('--wide-rounds <n>', 'the same, for the "commands" and "replay" suites', count, 3)
+  .option('--wide-rounds <n>', 'the same, for the "commands", "features" and "replay" suites', count, 3)
   .parse()
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-prompt-bench-')))

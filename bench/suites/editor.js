@@ -12,7 +12,7 @@ import { makeProject } from '../project.js'
 const PAUSE_MS = 150
 
 /** From sending a change to its diagnostics. Each edit also mistypes a name, so that a stale answer cannot pass. */
-async function typist({ cwd, fileAt }) {
+export async function typist({ cwd, fileAt }) {
   const child = spawn(process.execPath, [BIN, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] })
   const connection = createProtocolConnection(child.stdout, child.stdin)
   let hear
