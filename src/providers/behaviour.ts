@@ -41,6 +41,8 @@ export interface Behaviour {
   maxTokens?: number
   /** A new user turn removes all earlier reasoning from the prompt. */
   stripsThinking?: boolean
+  /** A field of a message that is read only in a request with tools. */
+  readWithTools?: string
   /** Built-in tools that are part of the system text. */
   systemTools?: RegExp
   /** By path in the body. `images` and `citations` stand for whether the messages have any. */
@@ -118,6 +120,7 @@ const BEHAVIOURS: Record<ProviderName, (model: string, rules: CacheRules) => Beh
   deepseek: () => ({
     ...AUTOMATIC,
     step: 128,
+    readWithTools: 'reasoning_content',
     // At this effort, its template puts instructions before all else.
     settings: { user_id: { loses: 'tools' }, reasoning_effort: { loses: 'tools', only: 'max' } },
   }),

@@ -45,8 +45,10 @@ function ordered(call: Call, rules: CacheRules, behaviour: Behaviour): Pick<Pref
   const strips = behaviour.stripsThinking && field(call.body.reasoning, 'context') !== 'all_turns'
   // Text beside a tool's result, in the same message, starts a new turn too.
   const turn = strips ? all.findLastIndex(block => block.role === 'user' && kindOf(block) !== 'result') : -1
+  const ignored = parts.tools.length === 0 && behaviour.readWithTools
   let stripped: number | undefined
   for (; at < all.length; at++) {
+    if (ignored && field(all[at]!.value, ignored) !== undefined) continue
     if (at < turn && kindOf(all[at]!) === 'reasoning') stripped ??= blocks.length
     else blocks.push(all[at]!)
   }

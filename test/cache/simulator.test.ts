@@ -201,6 +201,21 @@ it("loses all of DeepSeek's cache to the effort max, and to no other", () => {
   expect(second(body('high'), body()).read).toBeGreaterThan(0)
 })
 
+it("reads DeepSeek's earlier reasoning only in a request with tools", () => {
+  const body = (reasoning_content, tools) => ({
+    model: 'deepseek-v4-pro',
+    tools,
+    messages: [
+      user(text(words(2000))),
+      { role: 'assistant', content: 'Yes.', reasoning_content },
+      user(text(words(2000, 'more'))),
+    ],
+  })
+  const tools = [{ type: 'function', function: { name: 'read', parameters: {} } }]
+  expect(second(body('Hm.'), body()).read).toBeGreaterThan(3800)
+  expect(second(body('Hm.', tools), body(undefined, tools)).read).toBeLessThan(2200)
+})
+
 it('expects the instructions to be read when OpenAI holds the history', () => {
   const first = { model: 'gpt-5.6', instructions: words(2000), input: 'Hello' }
   const next = second(first, { ...first, previous_response_id: 'resp_1', input: 'More' })
