@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 
 const BATCH_MS = 40
+/** Long enough for V8 to finish optimising any of the steps. */
+const WARM_UP_MS = 1500
 const [file, name, json] = process.argv.slice(2)
 const options = JSON.parse(json)
 const { STEPS } = await import(`./steps/${file}.js`)
@@ -21,7 +23,7 @@ async function timeOf(calls) {
 }
 
 let batch = 1
-for (let round = 0; round < 4; round++)
+for (const end = performance.now() + WARM_UP_MS; performance.now() < end;)
   batch = Math.min(batch * 50, Math.ceil(BATCH_MS / (await timeOf(batch))))
 console.log('ready')
 for await (const request of createInterface({ input: process.stdin })) {

@@ -2,6 +2,7 @@
 import type { Selection } from '../evaluate/select.js'
 import { goalOf, switchGoal, toolGoal, type Goal } from '../evaluate/solve.js'
 import { factsOf, type View } from '../evaluate/view.js'
+import { partialNamed, type Body } from '../program/body.js'
 import { definitionKey, nameSpan } from '../program/program.js'
 import type { Section } from '../program/section.js'
 import type { Tool } from '../program/tool.js'
@@ -139,13 +140,16 @@ function ownersOf({ view }: Selection): Map<string, Owner> {
   return new Map(all.map(each => [`${each.scope} ${definitionKey(each)}`, each]))
 }
 
-/** A definition with no tag and no condition has one branch, and is the same if its text is. */
-function isPlainlySame(a: Owner | undefined, b: Owner | undefined): boolean {
-  const textOf = (owner: Owner | undefined): string | false =>
-    !!owner &&
-    owner.switches.length === 0 &&
-    (owner.kind === 'tool' ? owner.texts.length === 0 && '' : owner.template.plain && owner.template.text)
-  return textOf(a) !== false && (a === b || (textOf(a) === textOf(b) && settingsOf(a!) === settingsOf(b!)))
+function isSameTemplate({ template: a }: Body, other: Body | undefined): boolean {
+  return a.text === other?.template.text && a.plain === other.template.plain
+}
+
+/** Spares a walk of a definition that has no condition, and is written alike in both versions. */
+function isPlainlySame(a: Owner | undefined, b: Owner | undefined, tagsMeanTheSame: boolean): boolean {
+  if (!a || !b || a.switches.length + b.switches.length > 0) return false
+  if (a !== b && settingsOf(a) !== settingsOf(b)) return false
+  if (a.kind === 'tool') return a.texts.length + (b as Tool).texts.length === 0
+  return isSameTemplate(a, b as Section) && (a.template.plain || tagsMeanTheSame)
 }
 
 export function editsBetween(before: Selection, after: Selection): Edit[] {
@@ -159,10 +163,17 @@ export function editsBetween(before: Selection, after: Selection): Edit[] {
     )
   const revalued = changedIn((view, name) => view.defaults[name])
   const redeclared = changedIn((view, name) => view.declarations.get(name))
+  const tagsMeanTheSame =
+    revalued.size + redeclared.size === 0 &&
+    selections.every(({ view }, side) =>
+      Object.entries(view.environment.partials).every(([name, partial]) =>
+        isSameTemplate(partial, partialNamed(selections[1 - side]!.view.environment.partials, name)),
+      ),
+    )
   const edits: Edit[] = []
   for (const key of new Set(owners.flatMap(each => [...each.keys()]))) {
     const pair = owners.map(each => each.get(key))
-    if (isPlainlySame(pair[0], pair[1])) continue
+    if (isPlainlySame(pair[0], pair[1], tagsMeanTheSame)) continue
     const changed = differing(pair.map((owner, side) => linesOf(owner, selections[side]!, revalued, side)))
     changed.forEach((lines, side) => {
       const selection = selections[side]!

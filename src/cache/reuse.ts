@@ -5,6 +5,7 @@ import { behaviourOf } from '../providers/behaviour.js'
 import { framingOf } from '../providers/framing.js'
 import { cacheRules, namedProvider } from '../providers/rules.js'
 import type { CacheRules, Call, CallBlock } from '../providers/types.js'
+import { memo } from '../syntax/memo.js'
 import type { TokenCounter } from '../tokens/token-counter.js'
 import { Simulator, type Encoded, type Limit, type Outcome, type Verdict } from './simulator.js'
 
@@ -47,6 +48,18 @@ export function deferredTools({ tools }: Rendered, { toolSearch }: CacheRules): 
 interface Joined {
   text: string
   pieces: readonly string[]
+}
+
+const joinsOf = memo<readonly Segment[], Map<string, Joined>>(() => new Map())
+
+/** A version is compared several times in a watch, and is copied into one text only once. */
+function join(segments: readonly Segment[], start: number, end: number): Joined {
+  const [joins, key] = [joinsOf(segments), `${start} ${end}`]
+  if (!joins.has(key)) {
+    const pieces = piecesOf(segments.slice(start, end))
+    joins.set(key, { text: pieces.join(''), pieces })
+  }
+  return joins.get(key)!
 }
 
 /** A block's text, or the start of one, in the pieces that the counter has already seen. */
@@ -93,8 +106,7 @@ function promptCall(rendered: Rendered, rules: CacheRules, joined: Joined[]): Ca
       ? ends.filter(({ part }) => part === 'system')
       : [{ end: parts.system.length }]
   cuts.forEach(({ end, marker }, index) => {
-    const pieces = piecesOf(parts.system.slice(cuts[index - 1]?.end, end))
-    joined.push({ text: pieces.join(''), pieces })
+    joined.push(join(parts.system, cuts[index - 1]?.end ?? 0, end))
     if (end > 0) add('system', end, joined.at(-1)!.text, marker)
   })
   if (parts.context.length > 0) add('messages', parts.context.length, textOf(parts.context))
