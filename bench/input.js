@@ -1,7 +1,6 @@
 // The benchmark's input: seeded text, or real prompts cut to the same size.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import glob from 'fast-glob'
 
 const SECTION_BYTES = 1300
@@ -17,7 +16,10 @@ function seeded(state) {
 
 /** Words are drawn from TypeScript's DOM documentation, so common words and rare identifiers mix as in real text. */
 function generated() {
-  const source = fileURLToPath(new URL('../node_modules/typescript/lib/lib.dom.d.ts', import.meta.url))
+  const source = glob.sync('node_modules/@typescript/*/lib/lib.dom.d.ts', {
+    cwd: dirname(import.meta.dirname),
+    absolute: true,
+  })[0]
   const words = readFileSync(source, 'utf8')
     .match(/(?<=^ *\* )[A-Z].*/gm)
     .flatMap(line => line.match(/[A-Za-z]+/g))

@@ -30,5 +30,11 @@ function requireInBundle(id) {
   return id.startsWith('./') ? (bundles.get(id) ?? load(id)).exports : require(id)
 }
 
+// npm only warns of `engines`.
+if (parseInt(process.versions.node) < 26) {
+  console.error(`dsh-prompt needs Node 26 or newer, and this is ${process.versions.node}.`)
+  process.exit(2)
+}
+
 // All of a cache is decoded before anything runs, so `build` has one without the other commands' code.
 load('./cli.cjs', process.argv[2] === 'build' ? '.build' : '')

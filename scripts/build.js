@@ -19,7 +19,7 @@ const entries = { index: 'src/index.ts', runtime: 'src/runtime.ts', harness: 'sr
 const common = {
   bundle: true,
   platform: 'node',
-  target: 'node20.19',
+  target: 'node26',
   mainFields: ['module', 'main'],
   external: ['@deepseek-ai/*'],
   define: { PACKAGE_VERSION: JSON.stringify(version) },

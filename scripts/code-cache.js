@@ -2,9 +2,6 @@
 import { spawnSync } from 'node:child_process'
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { fileURLToPath } from 'node:url'
-
-const SELF = fileURLToPath(import.meta.url)
 
 /** V8 compiles a function when it is first called, so these runs decide what the cache holds. */
 const RUNS = [
@@ -21,12 +18,13 @@ export function writeCodeCache() {
   // V8 takes the cache only under the flags that made it, and users run with none.
   const env = { ...process.env, NODE_OPTIONS: undefined }
   // The example folder is there to be edited, so a run may well fail. It then adds less.
-  for (const args of RUNS) spawnSync(process.execPath, [SELF, ...args], { env, stdio: 'ignore' })
+  for (const args of RUNS)
+    spawnSync(process.execPath, [import.meta.filename, ...args], { env, stdio: 'ignore' })
 }
 
 // One of those runs: it starts from the cache so far, and adds what it compiled.
-if (process.argv[1] === SELF) {
-  const { bundles } = createRequire(SELF)('../bin/dsh-prompt.js')
+if (import.meta.main) {
+  const { bundles } = createRequire(import.meta.url)('../bin/dsh-prompt.js')
   process.on('exit', () => {
     for (const { cacheFile, filename, script } of bundles.values()) {
       const temporary = `${cacheFile}.${process.pid}`

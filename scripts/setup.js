@@ -2,9 +2,8 @@
 import { execSync } from 'node:child_process'
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)))
+process.chdir(join(import.meta.dirname, '..'))
 
 /**
  * To prepare its temporary clone, `npm install -g git+…` runs a second npm, which inherits `global` and so links

@@ -59,7 +59,10 @@ function claude() {
   return { tokens, patterns: [withUnicodeSpace(pat_str)], safeCut: END_OF_WORD }
 }
 
-/** Groups the code points that `patterns` cannot tell apart, by Unicode 16, as the original tokenizers do. */
+/**
+ * Groups the code points that `patterns` cannot tell apart, by Unicode 16, as the original tokenizers do. That is why
+ * regenerate-unicode-properties is held at 10.2.
+ */
 function groupCharacters(patterns) {
   const literals = patterns.join().match(/\P{ASCII}(-\P{ASCII})?/gu) ?? []
   const tests = ['\\p{White_Space}', ...literals].map(set => new RegExp(`[${set}]`, 'u'))

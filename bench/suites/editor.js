@@ -19,12 +19,13 @@ export async function typist({ cwd, fileAt }) {
   connection.onNotification('textDocument/publishDiagnostics', report => hear(report))
   connection.listen()
   await connection.sendRequest('initialize', { rootUri: pathToFileURL(cwd).href, capabilities: {} })
-  const send = (method, textDocument, contentChanges) =>
-    new Promise(resolve => {
-      const { uri, version } = textDocument
-      hear = report => report.uri === uri && report.version === version && resolve(report.diagnostics)
-      connection.sendNotification(`textDocument/${method}`, { textDocument, contentChanges })
-    })
+  async function send(method, textDocument, contentChanges) {
+    const { uri, version } = textDocument
+    const { promise, resolve } = Promise.withResolvers()
+    hear = report => report.uri === uri && report.version === version && resolve(report.diagnostics)
+    await connection.sendNotification(`textDocument/${method}`, { textDocument, contentChanges })
+    return promise
+  }
   let turn = 0
   return {
     async sample() {

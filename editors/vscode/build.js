@@ -9,6 +9,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   platform: 'node',
+  // The client runs in the editor's Node, which is 20 in VS Code 1.91.
   target: 'node20',
   external: ['vscode'],
   metafile: true,

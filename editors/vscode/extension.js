@@ -16,9 +16,9 @@ function serverOptions() {
     ? resolve(roots[0] ?? '', setting)
     : roots.map(root => resolve(root, INSTALLED)).find(existsSync)
   const common = { args: ['lsp'], transport: TransportKind.stdio }
-  // On Windows, npm installs a command as a batch file.
+  // The editor's own Node is too old. On Windows, npm installs a command as a batch file.
   return module
-    ? { ...common, module }
+    ? { ...common, module, runtime: 'node' }
     : { ...common, command: 'dsh-prompt', options: { shell: process.platform === 'win32' } }
 }
 
@@ -50,7 +50,9 @@ export async function activate({ subscriptions }) {
         })
     })
     await client.start().catch(() => {
-      window.showErrorMessage('Cannot run dsh-prompt. Install it in the project, or set "dsh-prompt.path".')
+      window.showErrorMessage(
+        'Cannot run dsh-prompt, which needs Node 26 on the PATH. Install it in the project, or set "dsh-prompt.path".',
+      )
     })
   }
 

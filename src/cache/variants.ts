@@ -95,7 +95,7 @@ export async function findSwitches(
       if (!('variable' in step) || !view.variables.has(step.variable!)) return
       const name = step.variable!
       if (lifetimeOf(draft, [[name, step.role !== 'test' || !!key]]) !== 'variant') return
-      const own = goals.get(name) ?? goals.set(name, new Map()).get(name)!
+      const own = goals.getOrInsertComputed(name, () => new Map())
       const choices = view.declarations
         .get(name)
         ?.enum?.map(choice => toTerm(step.node, { oneOf: [String(choice)] }))

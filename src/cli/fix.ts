@@ -7,7 +7,6 @@ import { applyFixes, locatorIn } from '../lint/fixes.js'
 import { lintTarget } from '../lint/lint.js'
 import { definitionsOf } from '../program/program.js'
 import { redact } from '../report/diagnostics/redact.js'
-import { groupBy } from '../report/group.js'
 import { clip, finish, visible } from '../report/terminal.js'
 import { diagnosticsOf, fail, hasErrors, tidy, type Diagnostic } from '../syntax/diagnostic.js'
 import type { InputFlags } from './flags.js'
@@ -59,8 +58,7 @@ class Fixer {
     const fixable = (await this.check()).filter(
       ({ code, fix }) => fix !== undefined && !ADVISORY.includes(code),
     )
-    const files = groupBy(fixable, each => this.#realOf(each)).map(fixes => {
-      const real = this.#realOf(fixes[0]!)
+    const files = [...Map.groupBy(fixable, each => this.#realOf(each))].map(([real, fixes]) => {
       const saved = Buffer.from(this.#buffers.read(real)).toString()
       const tried = applyFixes(saved, fixes)
       this.#buffers.set(real, tried.text)
@@ -68,9 +66,7 @@ class Fixer {
     })
     if (files.length === 0) return false
     const errors = (await this.check()).filter(({ severity, file }) => severity === 'error' && file)
-    const byFile = new Map(
-      groupBy(errors, each => this.#realOf(each)).map(all => [this.#realOf(all[0]!), all]),
-    )
+    const byFile = Map.groupBy(errors, each => this.#realOf(each))
     const before = this.made.length
     for (const { real, saved, text, applied } of files) {
       const offsetOf = locatorIn(text)

@@ -18,7 +18,7 @@ export function unusedValues(flags: InputFlags, targets: readonly Target[]): Dia
   ])
   if (given.size === 0) return []
   const used = new Set(folders.flatMap(({ program }) => [...usedNames(program)]))
-  const lacking = [...used].filter(name => !given.has(name))
+  const lacking = [...used.difference(given)]
   return [...given]
     .filter(name => !used.has(name))
     .slice(0, 10 * MOST_FAULTS)

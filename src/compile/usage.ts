@@ -27,7 +27,7 @@ export function useTreeOf(uses: readonly ScopedUse[]): UseTree {
   for (const { path, role, isNeeded } of uses) {
     let usage = top
     for (const step of path) {
-      usage = usage.fields.get(step) ?? usage.fields.set(step, empty()).get(step)!
+      usage = usage.fields.getOrInsertComputed(step, empty)
       usage.isNeeded ||= isNeeded
     }
     usage.roles.add(role)

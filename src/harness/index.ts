@@ -92,7 +92,7 @@ class LiveFolder {
     const tools = (): string[] => [...before.printed, ...this.#seen.tools, ...knownTools(ctx, scopeOf(ctx))]
     const known = new Set([...variables(), ...view.variables.keys()])
     // The mount hears the names. Whether Harness can assemble outside a turn is not this save's concern.
-    if ([...used].some(each => !known.has(each)) || printed.some(each => !tools().includes(each)))
+    if (!used.isSubsetOf(known) || printed.some(each => !tools().includes(each)))
       await ctx.systemPrompt.assemble({ scope: scopeOf(ctx) }).catch(() => undefined)
     snapshot.check(variables(), tools())
   }

@@ -60,7 +60,7 @@ export class ScopeSnapshot {
         else if (step.role === 'tool') printed.add(step.node.name)
       })
     }
-    this.printed = [...printed].filter(name => !known.has(name))
+    this.printed = [...printed.difference(known)]
     this.hosted = {
       ...this.view,
       program: {

@@ -93,8 +93,9 @@ export class TrackedReader implements Reader {
 
   #remembering<T>(operation: Operation): (path: string) => T {
     return path => {
-      let observation = this.#seen[operation].get(path)
-      if (!observation) this.#seen[operation].set(path, (observation = observe(operation, path, true)))
+      const observation = this.#seen[operation].getOrInsertComputed(path, () =>
+        observe(operation, path, true),
+      )
       observation.used = true
       if (observation.result instanceof PromptError) throw observation.result
       return observation.result as T
@@ -128,7 +129,7 @@ export class TrackedReader implements Reader {
    * events name only files that were read, the other inputs are spared.
    */
   refresh(touched: ReadonlySet<string> = new Set(), mayNarrow: boolean = false): InputChange[] {
-    const isNarrow = mayNarrow && touched.size > 0 && [...touched].every(path => this.#seen.read.has(path))
+    const isNarrow = mayNarrow && touched.size > 0 && touched.isSubsetOf(this.#seen.read)
     const changes: InputChange[] = []
     for (const [operation, observations] of Object.entries(this.#seen)) {
       for (const [path, { result: was, stamp, used }] of observations) {

@@ -87,7 +87,7 @@ export async function planImport(
     sections: parts.length,
     tools: tools.length,
     kept,
-    literal: [...names].filter(name => !keep.has(name)),
+    literal: [...names.difference(keep)],
     notes,
     stuck: stuck[0] && {
       count: stuck.length,

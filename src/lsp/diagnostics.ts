@@ -62,8 +62,8 @@ export class Publisher {
       for (const each of file && file !== displayPath(path) ? [file] : everywhere)
         add(each, related.length > 0 ? { ...shown, relatedInformation } : shown)
       for (const place of related.filter(({ message }) => message === ALSO_HERE)) {
-        if (!lines.has(place.file)) lines.set(place.file, readSource(place.file, reader)?.text.split('\n'))
-        add(place.file, { ...shown, range: extentOf(place, lines.get(place.file)) })
+        const own = lines.getOrInsertComputed(place.file, path => readSource(path, reader)?.text.split('\n'))
+        add(place.file, { ...shown, range: extentOf(place, own) })
       }
     }
     return files

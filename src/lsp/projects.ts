@@ -70,7 +70,7 @@ export class Projects {
 
   /** A file's own folder, or else one that extends the folder that it is in. */
   of(file: string): Project | undefined {
-    return this.#all.get(this.#folderOf(file)!) ?? [...this.#all.values()].find(each => each.holds(file))
+    return this.#all.get(this.#folderOf(file)!) ?? this.#all.values().find(each => each.holds(file))
   }
 
   /** The disk as it is now, under every open document. */

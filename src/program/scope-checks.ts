@@ -16,9 +16,8 @@ export function checkScopes(claims: readonly ScopeClaim[], problems: Diagnostic[
   const byFoldedName = new Map<string, { scope: string; at: Span | undefined }>()
   for (const { scopes = [], at } of claims) {
     for (const scope of scopes.flatMap(scopeChain)) {
-      const first = byFoldedName.get(scope.toLowerCase())
-      if (!first) byFoldedName.set(scope.toLowerCase(), { scope, at })
-      if (!first || first.scope === scope) continue
+      const first = byFoldedName.getOrInsert(scope.toLowerCase(), { scope, at })
+      if (first.scope === scope) continue
       const other = `"${first.scope}"${first.at ? ` (${mention(first.at)})` : ''}`
       problems.push(
         error(

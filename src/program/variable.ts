@@ -9,7 +9,7 @@ export type Scalar = string | number | boolean | null | undefined
 export type Value = Scalar | object
 
 /** Each value as text, a list or an object, or undefined. Which of these it is, only the prompt knows. */
-// eslint-disable-next-line @typescript-eslint/no-explicit-any
+// oxlint-disable-next-line typescript/no-explicit-any
 export type Values = Record<string, any>
 
 export interface Variable {

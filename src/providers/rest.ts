@@ -42,7 +42,7 @@ export function restOf(
   const paths = blocks.map(({ part, path }) => (part === 'messages' ? path.slice(0, 2) : path))
   for (const path of [...paths, model ?? []]) {
     let tree = read
-    for (const step of path) tree = tree.get(step) ?? tree.set(step, new Map()).get(step)!
+    for (const step of path) tree = tree.getOrInsertComputed(step, () => new Map())
   }
 
   const rest: CapturedRequest['rest'] = []

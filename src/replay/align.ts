@@ -38,9 +38,9 @@ export function align(atoms: Atoms, whole: string): Piece[] {
     const end = start + atom.text.length
     // Of two matches, the one that ends a paragraph wins: a value may hold the full stop that follows it.
     const score = (previous?.score ?? 0) - cost + atom.text.length + (paragraphs.has(end) ? 0.1 : 0)
-    if (!arrivals.has(end)) arrivals.set(end, new Map())
-    if (score > (arrivals.get(end)!.get(atom)?.score ?? -Infinity))
-      arrivals.get(end)!.set(atom, { atom, start, jumped: cost > 0, previous, score })
+    const here = arrivals.getOrInsertComputed(end, () => new Map())
+    if (score > (here.get(atom)?.score ?? -Infinity))
+      here.set(atom, { atom, start, jumped: cost > 0, previous, score })
   }
   /** A value scores a little, so that a path takes it rather than leave its text unexplained. */
   const begin = (next: readonly Atom[], start: number, previous: Piece | undefined, cost = 0): void => {

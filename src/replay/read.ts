@@ -111,8 +111,7 @@ export class LogReader {
       : (known ?? { request: value, answers: [value.usage], time: value.time ?? value.timestamp })
     const { batchId: id, unbilled } = exchange
     if (id !== undefined && !exchange.request) {
-      if (!this.#results.has(id)) this.#results.set(id, [])
-      return void this.#results.get(id)!.push({ at, usage: usageOf(exchange), unbilled })
+      return void this.#results.getOrInsert(id, []).push({ at, usage: usageOf(exchange), unbilled })
     }
     const url =
       typeof exchange.url === 'string' ? exchange.url.replace(/[?#][^]*/, '').replace(/\/\/[^/]*@/, '//') : ''

@@ -151,8 +151,7 @@ export function sourceFinder(program: Program): SourceFinder {
     const lead = after.slice(Math.max(0, offset - KEY_REACH), offset).replace(/\w+$|\d/g, '0')
     const key = [Math.round(offset / KEY_REACH), lead, around(before), around(after)].join('\0')
     if (known.size > MOST_REMEMBERED) known.clear()
-    if (!known.has(key)) known.set(key, locate(atoms, edit))
-    return known.get(key)
+    return known.getOrInsertComputed(key, () => locate(atoms, edit))
   }
   return ({ cause, block, name, edit }) => {
     if (block.part !== 'tools') return edit && typeof block.value === 'string' ? remembered(edit) : undefined

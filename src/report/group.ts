@@ -1,9 +1,4 @@
 /** The items that share each key, in the order in which the keys first come. */
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return [...groups.values()]
+  return [...Map.groupBy(items, keyOf).values()]
 }

@@ -7,14 +7,14 @@ export interface Credential {
 
 /** All that secretlint finds holds one of these. Its rules are slow to load and compile, and most text has none. */
 export const SIGNS =
-  /secret_?access_?key|npm_\w{36}|(?:xox.|xapp)-|hooks\.slack\.|:\/\/[\w-]{1,256}:[\w-]{1,256}@|(?:mongodb(?:\+srv)?|mysqlx?|postgres(?:ql)?):\/\/|T3BlbkFJ|sk-ant-|lin_api_|PRIVATE KEY(?: BLOCK)?-|SG\.\w{1,128}\.|shp\w\w_|gh[pousr]_\w{36}|github_pat_|ops_ey/i
+  /secret_?access_?key|npm_\w{36}|(?:xox.|xapp)-|hooks\.slack\.|:\/\/[\w-]{1,256}:[\w-]{1,256}@|(?:mongodb(?:\+srv)?|mysqlx?|postgres(?:ql)?):\/\/|T3BlbkFJ|sk-ant-|lin_api_|PRIVATE KEY(?: BLOCK)?-|SG\.\w{1,128}\.|shp\w\w_|gh[pousr]_\w{36}|ghs_\d|github_pat_|ops_ey|k_(?:live|test)_|glpat-|gl(?:c|sa)_|gsk_|hf_\w{34}|ntn_|hv[sbr]\.|vc[piark]_|dapi[\da-f]{32}|dckr_pat_|figd_|cf(?:k|ut|at)_|tskey-/i
 
 /** One lets the text switch the check off, and the other reads files that the text names. */
 const UNWANTED = /filter-comments|rule-gcp/
 
 /** Some of secretlint's patterns backtrack, so they see a window at a time. Its longest match fits the overlap. */
 const WINDOW = 64 * 1024
-const OVERLAP = 11 * 1024
+const OVERLAP = 12 * 1024
 
 const SAME_KINDS: Record<string, string> = {
   basicauth: 'url-password',

@@ -1,4 +1,3 @@
-// @ts-expect-error Its declarations re-export the decoders without a file extension, which `nodenext` rejects.
 import { ByteLevelDecoder, Tokenizer as HuggingFaceTokenizer } from '@huggingface/tokenizers'
 import { readLargeFile } from '../host/large-file.js'
 import { fail } from '../syntax/diagnostic.js'
@@ -62,8 +61,8 @@ function serverIdsOf(file: TokenizerFile, encode: (text: string) => Uint32Array)
     const present = added.filter(({ content }) => content && whole.includes(content))
     const idOf = new Map(present.map(({ content, id }) => [content, id]))
     const spellings = [...idOf.keys()].sort((a, b) => b.length - a.length)
-    const escaped = spellings.map(spelling => spelling.replace(/[^\w\s]/g, '\\$&'))
-    const parts = idOf.size > 0 ? whole.split(new RegExp(`(${escaped.join('|')})`)) : [whole]
+    const parts =
+      idOf.size > 0 ? whole.split(new RegExp(`(${spellings.map(RegExp.escape).join('|')})`)) : [whole]
     const isUnchanged =
       !normalizer ||
       normalizer.normalizers?.length === 0 ||

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { renderPrompt, SystemPrompt, toRequest } from '@dsh-prompt/compiler'
 import { readRequest } from '../../src/providers/captured.js'
@@ -51,7 +51,7 @@ it('gives at most three blocks, none blank, that concatenate to the text', async
     expect(texts.filter(each => !each.trim())).toEqual([])
     expect(texts.length).toBeLessThanOrEqual(3)
   }
-  await fc.assert(fc.asyncProperty(sections, anyValues, check), RUNS)
+  await fc.assert(fc.property(sections, anyValues, check), RUNS)
 })
 
 it('keeps every byte of the first block whatever the conversation and turn values are', async () => {
@@ -60,7 +60,7 @@ it('keeps every byte of the first block whatever the conversation and turn value
     const all = [{ text: 'Identity.' }, ...list, { text: 'End.' }]
     expect(blocksOf(await assemble(all, one))[0]).toEqual(blocksOf(await assemble(all, other))[0])
   }
-  await fc.assert(fc.asyncProperty(sections, anyValues, anyValues, check), RUNS)
+  await fc.assert(fc.property(sections, anyValues, anyValues, check), RUNS)
 })
 
 it('keeps every marked block whatever the turn values are', async () => {
@@ -69,7 +69,7 @@ it('keeps every marked block whatever the turn values are', async () => {
     const marked = async values => blocksOf(await assemble(all, values)).filter(block => block.cache_control)
     expect(await marked({ ...values, clock })).toEqual(await marked(values))
   }
-  await fc.assert(fc.asyncProperty(sections, anyValues, fc.constantFrom('', ' ', '13:00'), check), RUNS)
+  await fc.assert(fc.property(sections, anyValues, fc.constantFrom('', ' ', '13:00'), check), RUNS)
 })
 
 const marked = fields => ({ role: 'user', content: [{ type: 'text', text: 'Hi', ...fields }] })
@@ -100,6 +100,6 @@ it.each([
       expect(count).toBeLessThanOrEqual(theirs > 0 ? limit : limit - 1)
       expect(readRequest(request).messages.filter(block => block.marker)).toHaveLength(theirs)
     }
-    await fc.assert(fc.asyncProperty(sections, anyValues, fc.nat(limit), check), { ...RUNS, numRuns: 100 })
+    await fc.assert(fc.property(sections, anyValues, fc.nat(limit), check), { ...RUNS, numRuns: 100 })
   },
 )

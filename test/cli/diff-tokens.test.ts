@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { project, run, section } from '../helpers.js'
 import { oracle, sharedLength } from '../tokens/oracles.js'
@@ -37,12 +37,14 @@ const edit = fc.record({
 })
 
 /** Each case is a scope of its own, so that one run of the binary checks them all. */
-const cases = fc.sample(edit, { seed: 3, numRuns: 250 }).map(({ sections, which, at, removed, inserted }) => {
-  const before = sections.map(parts => parts.join(''))
-  const characters = [...before[which % before.length]]
-  characters.splice(Math.round(at * characters.length), removed, ...inserted)
-  return { before, after: before.with(which % before.length, characters.join('')) }
-})
+const cases = (await fc.sample(edit, { seed: 3, numRuns: 250 })).map(
+  ({ sections, which, at, removed, inserted }) => {
+    const before = sections.map(parts => parts.join(''))
+    const characters = [...before[which % before.length]]
+    characters.splice(Math.round(at * characters.length), removed, ...inserted)
+    return { before, after: before.with(which % before.length, characters.join('')) }
+  },
+)
 
 it.each(['deepseek', 'o200k', 'cl100k'])(
   'gives the index and totals of tokenizing both prompts whole with %s',

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, watch } from 'node:fs'
 import { join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { planImport } from '../../src/import/plan.js'
 import { loadPrompts, renderPrompt } from '@dsh-prompt/compiler'
@@ -116,7 +116,7 @@ describe('splitting', () => {
       expect(renderPrompt(assembly)).toBe(keep ? text.replaceAll('{{a}}', 'VALUE') : text)
     }
     const texts = fc.array(piece, { maxLength: 80, size: 'max' })
-    await fc.assert(fc.asyncProperty(texts, fc.boolean(), rebuilds), { seed: 6, numRuns: 400 })
+    await fc.assert(fc.property(texts, fc.boolean(), rebuilds), { seed: 6, numRuns: 400 })
     expect(splits).toBeGreaterThan(100)
   })
 })

@@ -12,7 +12,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { BIN, commit, ENV, git, project, run, section, write } from '../helpers.js'
 
@@ -175,7 +175,9 @@ it.each([1, 2, 3, 4])('equals a fresh build after random file operations (seed %
   const dir = project({ 'prompts/keep.md': 'Keep {{v}}', 'prompts/vars.json': { v: 0 } })
   const root = join(dir, 'prompts')
   await watch(dir, '--json', '--format', 'json', '--out', 'out.json')
-  for (const [step, { kind, folder, name, pause }] of fc.sample(operation, { seed, numRuns: 48 }).entries()) {
+  for (const [step, { kind, folder, name, pause }] of (
+    await fc.sample(operation, { seed, numRuns: 48 })
+  ).entries()) {
     const [home, file, text] = [join(root, folder), join(root, folder, name), `Text ${step + 100}`]
     mkdirSync(home, { recursive: true })
     if (kind === 'truncate') writeFileSync(file, '')

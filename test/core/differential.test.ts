@@ -1,7 +1,7 @@
 import { Context } from '@deepseek-ai/cordis'
 import { createScope } from '@deepseek-ai/dsh-scope'
 import * as harness from '@deepseek-ai/dsh-system-prompt'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it } from 'vitest'
 import * as ours from '@dsh-prompt/compiler'
 
@@ -137,7 +137,7 @@ async function play({ api, layers, assemble }, steps) {
 
 it('gives the same bytes as DeepSeek Harness for random registries, or fails where it does', async () => {
   const systems = []
-  const property = fc.asyncProperty(steps, toolOrder, async (steps, toolOrder) => {
+  const property = fc.property(steps, toolOrder, async (steps, toolOrder) => {
     const expected = await play(await openHarness(toolOrder), steps)
     expect(await play(openOurs(toolOrder), steps)).toEqual(expected)
     systems.push(...expected.results.map(({ system }) => system))

@@ -1,5 +1,5 @@
 import { SystemPrompt } from '@dsh-prompt/compiler'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import Handlebars from 'handlebars'
 import { expect, it } from 'vitest'
 
@@ -44,7 +44,7 @@ const values = fc.record({
   nothing: fc.constant([]),
 })
 
-it('gives the same bytes as Handlebars on the grammar that they share', () => {
+it('gives the same bytes as Handlebars on the grammar that they share', async () => {
   const part = 'one\n{{#if always}}\ntwo\n{{/if}}\nthree'
   const handlebars = Handlebars.create()
   handlebars.registerPartial('_part', part.replace('always', '@root.always'))
@@ -59,6 +59,6 @@ it('gives the same bytes as Handlebars on the grammar that they share', () => {
     if (body.includes('#')) withBlocks++
     expect(prompt.render({ variables })).toBe(handlebars.compile(source, { noEscape: true })(variables))
   })
-  fc.assert(property, { seed: 3, numRuns: 600 })
+  await fc.assert(property, { seed: 3, numRuns: 600 })
   expect(withBlocks).toBeGreaterThan(250)
 })

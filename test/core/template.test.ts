@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { PromptError, renderPrompt, SystemPrompt } from '@dsh-prompt/compiler'
 import { codesOf } from './failure.js'
@@ -50,7 +50,7 @@ const soup = fc
   .map(parts => parts.join(''))
 const SEEDED = { seed: 2, numRuns: 4000 }
 
-it('gives text, or problems that say where they are, for any mix of tags', () => {
+it('gives text, or problems that say where they are, for any mix of tags', async () => {
   const property = fc.property(soup, text => {
     try {
       render(text)
@@ -60,12 +60,12 @@ it('gives text, or problems that say where they are, for any mix of tags', () =>
     }
     expect(render(text, false)).toBe(text)
   })
-  fc.assert(property, SEEDED)
+  await fc.assert(property, SEEDED)
 })
 
-it('keeps whatever a raw block holds', () => {
+it('keeps whatever a raw block holds', async () => {
   const inside = soup.filter(text => !text.includes('{{/raw}}'))
-  fc.assert(
+  await fc.assert(
     fc.property(inside, text => render(`<{{#raw}}${text}{{/raw}}>`) === `<${text}>`),
     SEEDED,
   )

@@ -15,7 +15,7 @@ function transcript(dir, line) {
 
 function spans(line) {
   let open = []
-  // eslint-disable-next-line no-control-regex
+  // oxlint-disable-next-line no-control-regex
   return line.replace(/\x1b\[(\d+)m|[^\x1b]+/g, (text, number) => {
     if (number) {
       open = CLOSES[number] ? open.filter(each => !CLOSES[number].includes(each)) : [...open, Number(number)]

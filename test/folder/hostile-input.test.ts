@@ -1,6 +1,6 @@
 import { linkSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { readEnvVariables } from '../../src/program/env-file.js'
 import { loadPrompts, PromptError, renderPrompt } from '@dsh-prompt/compiler'
@@ -153,7 +153,7 @@ describe('any edit of a good file', () => {
   it.each(Object.keys(GOOD))('gives a prompt or located problems, for %s', async name => {
     const dir = project(GOOD)
     const outcomes = new Set()
-    const property = fc.asyncProperty(edits(GOOD[name]), async content => {
+    const property = fc.property(edits(GOOD[name]), async content => {
       write(dir, { [name]: content })
       try {
         const prompt = await loadPrompts(dir)
@@ -169,7 +169,7 @@ describe('any edit of a good file', () => {
     expect(outcomes.size).toBe(2)
   })
 
-  it('gives each variable of an env file a value or a located fault', () => {
+  it('gives each variable of an env file a value or a located fault', async () => {
     const property = fc.property(edits('export A=1 # c\nB="x\ny"\nC=\'z\'\nD: w\n'), text => {
       for (const { value, fault } of readEnvVariables(
         { file: '.env', text: text.replace(/\r\n?/g, '\n') },
@@ -177,6 +177,6 @@ describe('any edit of a good file', () => {
       ))
         expect(typeof value === 'string' || fault.line > 0).toBe(true)
     })
-    fc.assert(property, { seed: 5, numRuns: 3000 })
+    await fc.assert(property, { seed: 5, numRuns: 3000 })
   })
 })

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import plugin from '@dsh-prompt/compiler/harness'
 import * as ours from '@dsh-prompt/compiler'
@@ -174,7 +174,7 @@ describe('conditions', () => {
         expect(textsOf(renderContextSections(got))).toEqual(textsOf(ours.renderContextSections(wanted)))
       }
     }
-    await fc.assert(fc.asyncProperty(folders, fc.constantFrom('global', 'agent', 'both'), agrees), {
+    await fc.assert(fc.property(folders, fc.constantFrom('global', 'agent', 'both'), agrees), {
       seed: 6,
       numRuns: 200,
     })

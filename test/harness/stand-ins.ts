@@ -1,5 +1,5 @@
 // What the plugin relies on in parts of Harness that are no dependency of this project, written from their source.
-import { Service } from '@deepseek-ai/cordis'
+import { Context, Service } from '@deepseek-ai/cordis'
 import { scopeChainOf, scopeOf } from '@deepseek-ai/dsh-scope'
 import SystemPrompt, { renderPrompt } from '@deepseek-ai/dsh-system-prompt'
 
@@ -63,7 +63,7 @@ export class Tools extends Service {
  */
 export class LaterSystemPrompt extends SystemPrompt {
   get state() {
-    return (this.ctx.root[Symbol.for('later')] ??= {
+    return (this.ctx[Context.root][Symbol.for('later')] ??= {
       orders: new Map(),
       contexts: new Map(),
       sent: new Map(),
@@ -87,7 +87,7 @@ export class LaterSystemPrompt extends SystemPrompt {
       for (const section of assembly.sections) section.order = orders.get(section.name)
       return next()
     }
-    const dispose = this.ctx.root.on('system-prompt/assemble', present, { prepend: true })
+    const dispose = this.ctx[Context.root].on('system-prompt/assemble', present, { prepend: true })
     const { sections, variables, ...rest } = await super.assemble(context).finally(dispose)
     for (const each of sections) {
       if (typeof each.order !== 'number') throw new Error(`"${each.name}" has no order.`)

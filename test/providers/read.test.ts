@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { readRequest } from '../../src/providers/captured.js'
 import { writeRequest } from '../../src/providers/formats.js'
@@ -26,7 +26,7 @@ describe.each(REQUEST_FORMATS)('a request written as %s', format => {
     context: fc.oneof(text, fc.constant('')),
   })
 
-  it('reads back as what was written, and every path leads to its value', () => {
+  it('reads back as what was written, and every path leads to its value', async () => {
     const check = plan => {
       const model = format === 'deepseek' ? 'deepseek-chat' : undefined
       const body = JSON.parse(JSON.stringify(writeRequest(format, { ...plan, model })))
@@ -46,7 +46,7 @@ describe.each(REQUEST_FORMATS)('a request written as %s', format => {
         expect(read.tools.at(-1).marker).toEqual(plan.toolMarker)
       }
     }
-    fc.assert(fc.property(plans, check), { seed: 4, numRuns: 60 })
+    await fc.assert(fc.property(plans, check), { seed: 4, numRuns: 60 })
   })
 })
 
@@ -153,7 +153,7 @@ describe('a captured request', () => {
     expect(readRequest(body)).toBeUndefined()
   })
 
-  it('gives text with a true path, or nothing, for any JSON', () => {
+  it('gives text with a true path, or nothing, for any JSON', async () => {
     const keys =
       'model system messages input instructions contents config systemInstruction tools toolConfig role content parts text type name function parameters cachePoint cache_control providerOptions functionDeclarations'
     const { object } = fc.letrec(tie => ({
@@ -174,7 +174,7 @@ describe('a captured request', () => {
         expect(at(body, path)).toBe(text)
       for (const { path } of read.tools) expect(at(body, path)).toBeDefined()
     }
-    fc.assert(fc.property(object, check), { seed: 4, numRuns: 3000 })
+    await fc.assert(fc.property(object, check), { seed: 4, numRuns: 3000 })
     expect(requests).toBeGreaterThan(300)
   })
 })

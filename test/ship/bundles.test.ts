@@ -60,8 +60,10 @@ it('meets a token budget in a Worker', async () => {
   expect(expected[0]).toBe('Help Zoë with a b.')
   const handler = 'export default { fetch: async () => new Response(await answer()) }'
   const script = await bundle(dir, `${USE}\n${handler}`, { format: 'esm', platform: 'neutral' })
+  const manifest = { mainModule: 'main.js', modules: { 'main.js': { type: 'esm', contents: script } } }
+  const config = { name: 'agent', compatibilityDate: '2025-01-01', manifest }
   // With `cf: false`, miniflare fetches nothing.
-  const worker = new Miniflare({ modules: true, script, cf: false, compatibilityDate: '2025-01-01' })
+  const worker = new Miniflare({ cf: false, workers: [{ config }] })
   onTestFinished(() => worker.dispose())
   expect(await (await worker.dispatchFetch('http://localhost/')).json()).toEqual(expected)
 })

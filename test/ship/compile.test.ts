@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { run, section, write } from '../helpers.js'
 import { app, compile } from './app.js'
@@ -30,7 +30,7 @@ async function outputs(prompt, steps) {
 }
 
 it.each([1, 2, 3, 4])('sends what random folder %i sends, and holds nothing else', async seed => {
-  const [files, ...steps] = fc.sample(fc.tuple(folders, values, values, values), { seed, numRuns: 1 })[0]
+  const [[files, ...steps]] = await fc.sample(fc.tuple(folders, values, values, values), { seed, numRuns: 1 })
   const dir = app({ ...files, '.git/HEAD': 'ref: refs/heads/main' })
   compile(dir, 'top', '--out', 'prompt.js')
   const expected = await outputs(await loadPrompts(join(dir, 'top')), steps)

@@ -1,5 +1,5 @@
 // Folders that use the whole format and compile, and values for them.
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 
 const HOSTILE = [
   '`${process.exit(3)}`',

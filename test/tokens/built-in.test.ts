@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { vocabularyOf } from '#vocabularies'
 import AiTokenizer from 'ai-tokenizer'
 import * as claude from 'ai-tokenizer/encoding/claude'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { BUILT_IN_TOKENIZERS } from '../../src/providers/options.js'
 import { Incremental } from '../../src/tokens/incremental.js'
@@ -82,7 +82,7 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
   const agrees = async text => {
     expect(idsOf(text).join()).toBe((await expected(text)).join())
   }
-  const check = (numRuns, ...property) => fc.assert(fc.asyncProperty(...property), { seed: 3, numRuns })
+  const check = (numRuns, ...property) => fc.assert(fc.property(...property), { seed: 3, numRuns })
 
   beforeAll(async () => {
     expected = oracle(name)
@@ -153,7 +153,7 @@ describe.each(BUILT_IN_TOKENIZERS)('%s', name => {
   })
 })
 
-test('claude gives the ids of the library that its vocabulary comes from', () => {
+test('claude gives the ids of the library that its vocabulary comes from', async () => {
   const library = new AiTokenizer(claude)
   const tokenizer = tokenizerOver(vocabularyOf('claude'))
   const agrees = pieces => {
@@ -161,7 +161,7 @@ test('claude gives the ids of the library that its vocabulary comes from', () =>
   }
   agrees([PROSE])
   const fragments = FRAGMENTS.filter(fragment => !/[\x85\ufeff]/.test(fragment))
-  fc.assert(fc.property(fc.array(text(12, fragments)), agrees), { seed: 3, numRuns: 300 })
+  await fc.assert(fc.property(fc.array(text(12, fragments)), agrees), { seed: 3, numRuns: 300 })
 })
 
 test.each(['a', ' ', '中'])('a 16 MiB run of "%s" is counted', async unit => {

@@ -13,10 +13,11 @@ const FLAG_TAGS = /(?<=\u{1f3f4})[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{3,7}\u
 function isNeeded(character: string, text: string, index: number): boolean {
   // These are slow to make, so they wait until there is such a character.
   const joins =
-    /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u
-  const unspaced = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Mongolian}]$/u
+    /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}])[\p{L}\p{M}\p{Extended_Pictographic}\p{Emoji_Modifier}]/u
+  const unspaced = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Mongolian}]/u
   const rightToLeft = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u
-  const before = text.slice(Math.max(0, index - 2), index)
+  // V8 14 misses a surrogate pair in a class that is followed by `$`, so the character is cut out first.
+  const before = [...text.slice(Math.max(0, index - 2), index)].at(-1) ?? ''
   if (/\p{Join_Control}/u.test(character)) return joins.test(before)
   if (/[\u180e\u200b]/.test(character)) return unspaced.test(before)
   const isMark = /[\u061c\u200e\u200f]/.test(character)
@@ -67,8 +68,7 @@ const checks: Rule['checks'] = ({ report }) => {
     use({ name, at, role, path }, { section }, { view }) {
       if (role !== 'print') return undefined
       const text = textsAt(view.variables.get(name)?.value, path).join('\n')
-      if (!inValues.has(text)) inValues.set(text, findInvisible(text)[0]?.what)
-      const what = inValues.get(text)
+      const what = inValues.getOrInsertComputed(text, () => findInvisible(text)[0]?.what)
       if (!what) return undefined
       return report({
         at,

@@ -27,8 +27,7 @@ const checks: Rule['checks'] = ({ report }) => {
       if (!variable || role !== 'print') return undefined
       const kindAt = (text: string): string | undefined => {
         const last = toSnakeCase(path.findLast(step => step !== ITEM) ?? name)
-        const key = `${last} ${text}`
-        return (kinds.has(key) ? kinds : kinds.set(key, kindOf(last, text))).get(key)
+        return kinds.getOrInsertComputed(`${last} ${text}`, () => kindOf(last, text))
       }
       const kind = textsAt(view.defaults[name], path).map(kindAt).find(Boolean)
       if (!kind) return undefined

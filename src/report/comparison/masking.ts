@@ -159,8 +159,8 @@ export class Masks {
     for (const [start, end] of this.#ranges.get(segment) ?? []) {
       if (end <= done) continue
       const secret = segment.text.slice(Math.max(start, done), end)
-      if (!this.#numbers.has(secret)) this.#numbers.set(secret, this.#numbers.size + 1)
-      shown += `${segment.text.slice(done, start)}(hidden credential ${this.#numbers.get(secret)})${secret.replace(/[^\n]/g, '')}`
+      const number = this.#numbers.getOrInsert(secret, this.#numbers.size + 1)
+      shown += `${segment.text.slice(done, start)}(hidden credential ${number})${secret.replace(/[^\n]/g, '')}`
       done = end
     }
     return shown + segment.text.slice(done)

@@ -73,7 +73,7 @@ export function sharedChanges(scopes: readonly ScopeReport[]): { change: Segment
       const home = (change.after ?? change.before)!.definition?.scope
       if ((!before || !after) && home !== scope && (home !== undefined || scope !== GLOBAL)) continue
       const key = [change.part, change.name, change.change].join('\0')
-      const seen = byName.get(key) ?? byName.set(key, []).get(key)!
+      const seen = byName.getOrInsert(key, [])
       const same = seen.find(
         other =>
           other.change.before?.text === change.before?.text &&
