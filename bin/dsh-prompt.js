@@ -15,9 +15,9 @@ function load(path, variant = '') {
   const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : Buffer.alloc(0)
 
   // V8 refuses bytecode from another version or other flags, but of the source it checks only the length.
-  // So the cache opens with the source that it was made from.
-  const isCurrent = source.equals(cache.subarray(0, source.length))
-  const cachedData = isCurrent ? cache.subarray(source.length) : undefined
+  // So the cache ends with the source that it was made from. Bytecode that is not aligned would be copied.
+  const isCurrent = source.equals(cache.subarray(-source.length))
+  const cachedData = isCurrent ? cache.subarray(0, -source.length) : undefined
   const script = new Script(source.toString(), { filename, cachedData })
 
   const bundle = { cacheFile, filename, script, exports: {} }

@@ -28,7 +28,7 @@ if (import.meta.main) {
   process.on('exit', () => {
     for (const { cacheFile, filename, script } of bundles.values()) {
       const temporary = `${cacheFile}.${process.pid}`
-      writeFileSync(temporary, Buffer.concat([readFileSync(filename), script.createCachedData()]))
+      writeFileSync(temporary, Buffer.concat([script.createCachedData(), readFileSync(filename)]))
       renameSync(temporary, cacheFile)
     }
   })

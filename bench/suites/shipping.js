@@ -35,6 +35,9 @@ export async function shipping({ root, rounds }) {
       bundle: true,
       minify: true,
       format: 'esm',
+      // dotprompt calls `require` for this one module of Node's.
+      external: ['path'],
+      banner: { js: name === 'dotprompt' ? 'const require = process.getBuiltinModule;' : '' },
       alias: { '@dsh-prompt/compiler/runtime': benchFile('../dist/runtime.js') },
       nodePaths: [benchFile('../node_modules')],
     })

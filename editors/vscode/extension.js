@@ -18,7 +18,7 @@ function serverOptions() {
   const common = { args: ['lsp'], transport: TransportKind.stdio }
   // The editor's own Node is too old. On Windows, npm installs a command as a batch file.
   return module
-    ? { ...common, module, runtime: 'node' }
+    ? { ...common, command: 'node', args: [module, 'lsp'] }
     : { ...common, command: 'dsh-prompt', options: { shell: process.platform === 'win32' } }
 }
 

@@ -6,7 +6,7 @@ import { attempt, fail, warning, type Diagnostic } from '../syntax/diagnostic.js
 import { JsonFile, placeInCompact } from '../syntax/json-file.js'
 import { formatPath, isRecord, type JsonPath } from '../syntax/json.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
-import { memo } from '../syntax/memo.js'
+import { memo, memoByText } from '../syntax/memo.js'
 import type { Source, Span } from '../syntax/source.js'
 import { nearest } from '../syntax/suggest.js'
 import { GLOBAL, scopeName } from './scope.js'
@@ -70,11 +70,12 @@ function noteRounding(json: JsonFile, node: Node, problems: Diagnostic[]): void 
 
 /** Keys that would hold a tool back, were they read. */
 const RESTRICTIONS = 'scope when unless requires if condition enabled disabled onlyTools hideTools'.split(' ')
+const nearRestriction = memoByText(key => nearest(key, RESTRICTIONS, 1))
 
 /** Throws for a key of the object at `path` that is, or is one slip from, a restriction. */
 function refuseRestrictions(json: JsonFile, path: JsonPath, keys: readonly string[]): void {
   for (const key of keys) {
-    const likely = key === 'id' ? undefined : nearest(key, RESTRICTIONS, 1)
+    const likely = key === 'id' ? undefined : nearRestriction(key)
     if (!likely) continue
     const message =
       likely !== 'scope'
