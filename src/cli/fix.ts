@@ -55,8 +55,10 @@ class Fixer {
 
   /** A fix that leaves an error where it stands was a wrong guess, and is not kept. Says whether any was. */
   async pass(): Promise<boolean> {
+    // An instruction file may import code or data, which has no frame and is not ours to change.
     const fixable = (await this.check()).filter(
-      ({ code, fix }) => fix !== undefined && !ADVISORY.includes(code),
+      ({ code, fix, frame }) =>
+        fix !== undefined && !ADVISORY.includes(code) && (frame || !this.flags.instructions),
     )
     const files = [...Map.groupBy(fixable, each => this.#realOf(each))].map(([real, fixes]) => {
       const saved = Buffer.from(this.#buffers.read(real)).toString()

@@ -71,7 +71,7 @@ export function reporterOption(description: string): Option {
 }
 
 export function instructionsOption(description: string): Option {
-  const forPrompts = 'scope vars env var literal provider model chatTemplate maxTokens fix'
+  const forPrompts = 'scope vars env var literal provider model chatTemplate maxTokens'
   return new Option('--instructions', description).conflicts(forPrompts.split(' '))
 }
 

@@ -33,6 +33,8 @@ export async function openInput(
   problems: Diagnostic[],
   readers: Readers = { target: disk, values: disk },
 ): Promise<Target> {
+  if (flags.instructions)
+    return (await import('../instructions/target.js')).openInstructions(path, problems, readers.target)
   const values = await readValues(flags, readers.values, problems)
   checkModelFlags(flags)
   const { provider, model, tokenizer, chatTemplate, maxTokens, literal } = flags

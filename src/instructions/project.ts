@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { boundaryOf, repositoryOf, type Boundary } from '../host/boundary.js'
 import { findInProject } from '../host/project-files.js'
-import { disk, displayPath, isInside, pathError } from '../host/reader.js'
+import { disk, displayPath, isInside, pathError, type Reader } from '../host/reader.js'
 import { attempt, byCodeUnit, fail, note, warning, type Diagnostic } from '../syntax/diagnostic.js'
 import { LIMITS, MOST_FAULTS } from '../syntax/limits.js'
 import type { Source } from '../syntax/source.js'
@@ -42,11 +42,14 @@ class Shelf {
   readonly files = new Map<string, InstructionFile | undefined>()
   #bytes = 0
 
-  constructor(readonly boundary: Boundary) {}
+  constructor(
+    readonly boundary: Boundary,
+    private readonly reader: Reader,
+  ) {}
 
   /** The real path, if a file is there. Throws if that is outside the project. */
   locate(path: string, subject: string, at: Parameters<Boundary>[2]): string | undefined {
-    const found = disk.resolve(path)
+    const found = this.reader.resolve(path)
     if (found?.kind !== 'file') return undefined
     this.boundary(found.path, subject, at)
     return found.path
@@ -54,7 +57,7 @@ class Shelf {
 
   read(real: string, problems: Diagnostic[], headerFaults: Diagnostic[] = []): InstructionFile | undefined {
     if (this.files.has(real)) return this.files.get(real)
-    const bytes = attempt(problems, () => disk.read(real))
+    const bytes = attempt(problems, () => this.reader.read(real))
     if ((this.#bytes += bytes?.length ?? 0) > LIMITS.totalBytes || this.files.size >= LIMITS.files)
       fail(
         'limit-exceeded',
@@ -172,12 +175,12 @@ function withImports(named: readonly Load[], shelf: Shelf, warnings: Diagnostic[
 }
 
 /** The instruction files of a project, and what each agent makes of them when it starts in `path`. */
-export function findInstructions(path: string, problems: Diagnostic[]): Instructions {
-  const start = disk.resolve(resolve(path))
+export function findInstructions(path: string, problems: Diagnostic[], reader: Reader = disk): Instructions {
+  const start = reader.resolve(resolve(path))
   if (!start) throw pathError('read', resolve(path), { code: 'ENOENT' })
   if (start.kind !== 'directory') fail('usage', '--instructions takes a folder. For one file, use --literal.')
   const top = start.path
-  const shelf = new Shelf(boundaryOf(top))
+  const shelf = new Shelf(boundaryOf(top), reader)
   const warnings: Diagnostic[] = []
   const search = {
     wants: isInstruction,

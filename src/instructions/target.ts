@@ -1,3 +1,4 @@
+import type { Reader } from '../host/reader.js'
 import { link } from '../program/link.js'
 import { RULE_NAMES } from '../program/rule-names.js'
 import { GLOBAL } from '../program/scope.js'
@@ -15,8 +16,8 @@ export type InstructionsTarget = Target & { readonly loads: ReadonlyMap<Instruct
  * A project's instruction files as finished text. What an agent loads on every request is a scope of its name, and
  * any other file has a scope to itself.
  */
-export function openInstructions(path: string, problems: Diagnostic[]): InstructionsTarget {
-  const found = findInstructions(path, problems)
+export function openInstructions(path: string, problems: Diagnostic[], reader: Reader): InstructionsTarget {
+  const found = findInstructions(path, problems, reader)
   const loads = new Map(found.files.map(file => [file, [] as Load[]]))
   for (const load of found.loads) if (load.when !== 'never') loads.get(load.file)!.push(load)
 

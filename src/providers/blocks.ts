@@ -1,7 +1,7 @@
 // What a block of a message is, in any format's spelling, and how much of it a model reads.
 import { isRecord } from '../syntax/json.js'
 import { memoByText } from '../syntax/memo.js'
-import { field } from './fields.js'
+import { field, textField } from './fields.js'
 import type { CallBlock } from './types.js'
 
 type BlockKind = 'text' | 'call' | 'result' | 'reasoning' | 'image' | 'file' | 'other'
@@ -53,7 +53,7 @@ function gather(value: unknown, found: Contents): void {
     for (const key in value) {
       const item = value[key]
       if (/^(encrypted_|thought_?signature)/i.test(key) || value.type === 'redacted_thinking')
-        found.sealed += String(item).length
+        found.sealed += textField(value, key).length
       else if (ARGUMENT_KEYS.includes(key) && isRecord(item)) found.texts.push(JSON.stringify(item))
       else if (!UNREAD_KEY.test(key)) gather(item, found)
     }
@@ -73,5 +73,5 @@ export function isDeferred({ part, value }: CallBlock): boolean {
 
 /** The result of a tool that the provider ran while it answered. */
 export function isServerResult({ value }: CallBlock): boolean {
-  return /._tool_result$/.test(String(field(value, 'type')))
+  return /._tool_result$/.test(textField(value, 'type'))
 }

@@ -1,7 +1,7 @@
 import { isRecord, orderedObject } from '../syntax/json.js'
 import { markerOn, takesMarker } from './markers.js'
 import { PROVIDERS, type ProviderName } from './options.js'
-import { field, list, type Fields } from './fields.js'
+import { field, list, textField, type Fields } from './fields.js'
 import { providerOfModel } from './rules.js'
 import { blocksOf, formatOf } from './shapes.js'
 import { toolLine } from './tool.js'
@@ -65,7 +65,7 @@ export function readCall(body: unknown, origin: CallOrigin = {}): Call | undefin
   if (!format) return undefined
   const address = /^\w+:\/\/([^/:?#]+)/.exec(url)?.[1] ?? ''
   const [, server, host] = ADDRESSES.find(([pattern]) => pattern.test(address)) ?? []
-  const isBedrock = format === 'bedrock' || String(body.anthropic_version).startsWith('bedrock')
+  const isBedrock = format === 'bedrock' || textField(body, 'anthropic_version').startsWith('bedrock')
   const provider =
     origin.provider ?? server ?? (isBedrock ? 'bedrock' : (owner ?? providerOfBody(format, body, model)))
   const blocks = blocksOf(body, format)

@@ -8,6 +8,12 @@ export function field(value: unknown, key: string): unknown {
   return isRecord(value) ? value[key] : undefined
 }
 
+/** The same, as text. It is empty if it is anything else, since `String` throws for `{"toString": 1}`. */
+export function textField(value: unknown, key: string): string {
+  const found = field(value, key)
+  return typeof found === 'string' ? found : ''
+}
+
 export function fieldAt(value: unknown, ...path: string[]): unknown {
   return path.reduce(field, value)
 }

@@ -3,7 +3,7 @@ import { claude } from './anthropic.js'
 import { contentsOf, kindOf } from './blocks.js'
 import { toolOf } from './call.js'
 import type { ProviderName } from './options.js'
-import type { Fields } from './fields.js'
+import { textField, type Fields } from './fields.js'
 import { toolLine } from './tool.js'
 import type { CacheRules, CallBlock } from './types.js'
 
@@ -159,7 +159,7 @@ export function weigh(
     if (last?.part !== 'tools') tokens += framing.tools
     const read = typeof value === 'string' ? undefined : toolOf(value as Fields)
     if (read?.builtIn) {
-      const type = String(read.tool.parameters.type)
+      const type = textField(read.tool.parameters, 'type')
       const hidden = BUILT_IN.find(([types]) => types.test(type))?.[1] ?? 200
       return { tokens: tokens + hidden, fewer: hidden, more: UNBOUNDED }
     }

@@ -1,6 +1,6 @@
 // Where each kind of log keeps a call. No header is looked at, but for a cassette's date.
 import { isRecord } from '../syntax/json.js'
-import { field, fieldAt, list, type Fields } from './fields.js'
+import { field, fieldAt, list, textField, type Fields } from './fields.js'
 
 /** The parts of one record, as they are stored: a body may be JSON, text or bytes. */
 export interface Exchange {
@@ -86,10 +86,12 @@ function bedrock({ input, output, modelId, timestamp, errorCode }: Fields): Exch
 }
 
 function liteLlm(record: Fields): Exchange | undefined {
-  const { model, messages, model_parameters: parameters, custom_llm_provider: route } = record
+  const { model, messages, model_parameters: parameters } = record
   if (!('startTime' in record && 'messages' in record)) return undefined
   const isWithheld = field(list(messages)[0], 'content') === 'redacted-by-litellm'
-  const isRouted = /^(bedrock|azure|vertex_ai)/.test(String(route)) && !String(model).startsWith(`${route}/`)
+  const route = textField(record, 'custom_llm_provider')
+  const isRouted =
+    /^(bedrock|azure|vertex_ai)/.test(route) && typeof model === 'string' && !model.startsWith(`${route}/`)
   const name = isRouted ? `${route}/${model}` : model
   return {
     request: isWithheld ? undefined : { ...(parameters as Fields), model: name, messages },

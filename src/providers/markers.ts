@@ -1,3 +1,4 @@
+import { textField } from './fields.js'
 import { isRecord } from '../syntax/json.js'
 import { TTLS } from './options.js'
 import type { Marker } from './types.js'
@@ -30,5 +31,7 @@ export function markersIn(value: unknown, found: Marker[] = []): Marker[] {
 
 /** Anthropic takes no marker on thinking, or on empty text. */
 export function takesMarker(block: unknown): boolean {
-  return isRecord(block) ? !/thinking|reasoning/.test(String(block.type)) && block.text !== '' : block !== ''
+  return isRecord(block)
+    ? !/thinking|reasoning/.test(textField(block, 'type')) && block.text !== ''
+    : block !== ''
 }

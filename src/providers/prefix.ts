@@ -3,7 +3,7 @@ import { isRecord } from '../syntax/json.js'
 import { TTL_MINUTES, type Behaviour } from './behaviour.js'
 import { isDeferred, kindOf } from './blocks.js'
 import { continuesHistory, sameJson } from './call.js'
-import { field, fieldAt, list } from './fields.js'
+import { field, fieldAt, list, textField } from './fields.js'
 import type { CacheRules, Call, CallBlock, Ttl } from './types.js'
 
 /** The place of a block at whose end a prefix is stored. */
@@ -37,7 +37,7 @@ function ordered(call: Call, rules: CacheRules, behaviour: Behaviour): Pick<Pref
   for (; at < all.length && all[at]!.part !== 'messages'; at++) {
     const block = all[at]!
     if (isDeferred(block)) continue
-    const isSystem = block.part === 'tools' && behaviour.systemTools?.test(String(field(block.value, 'type')))
+    const isSystem = block.part === 'tools' && behaviour.systemTools?.test(textField(block.value, 'type'))
     if (isSystem) parts.system.push({ ...block, part: 'system' })
     else parts[block.part as 'tools' | 'system'].push(block)
   }
@@ -61,7 +61,7 @@ function hasBlock(blocks: readonly CallBlock[], test: (value: unknown) => boolea
 
 function settingOf({ body, blocks }: Call, path: string): unknown {
   if (path === 'images')
-    return hasBlock(blocks, value => /^image/.test(String(field(value, 'type'))) || !!field(value, 'image'))
+    return hasBlock(blocks, value => /^image/.test(textField(value, 'type')) || !!field(value, 'image'))
   if (path === 'citations') return hasBlock(blocks, value => !!fieldAt(value, 'citations', 'enabled'))
   return fieldAt(body, ...path.split('.'))
 }

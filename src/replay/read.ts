@@ -110,9 +110,8 @@ export class LogReader {
       ? applyMap(value, map, known)
       : (known ?? { request: value, answers: [value.usage], time: value.time ?? value.timestamp })
     const { batchId: id, unbilled } = exchange
-    if (id !== undefined && !exchange.request) {
+    if (id !== undefined && !exchange.request)
       return void this.#results.getOrInsert(id, []).push({ at, usage: usageOf(exchange), unbilled })
-    }
     const url =
       typeof exchange.url === 'string' ? exchange.url.replace(/[?#][^]*/, '').replace(/\/\/[^/]*@/, '//') : ''
     if (unbilled || isOtherEndpoint(url)) return void this.ignored++

@@ -105,6 +105,17 @@ async function parseCsv(text: string, delimiter: string, file: string): Promise<
   }
 }
 
+/** Where V8 finds the fault, if it says. The rest of its message may quote the log. */
+function faultyLine(text: string): string {
+  try {
+    JSON.parse(text)
+  } catch (thrown) {
+    const line = /\(line (\d+) column \d+\)$/.exec((thrown as Error).message)?.[1]
+    if (line) return ` at line ${line}`
+  }
+  return ''
+}
+
 async function parseDocuments(text: string, file: string): Promise<unknown[]> {
   if (text.includes('\0'))
     fail('invalid-encoding', 'This file is not UTF-8 text or gzip. Save it as UTF-8.', file)
@@ -115,7 +126,11 @@ async function parseDocuments(text: string, file: string): Promise<unknown[]> {
       // Helicone's export leaves a comma after its last record.
       .map(each => parseJson(each) ?? parseJson(each.replace(/,\n\]\s*$/, ']')))
     if (documents.some(Boolean)) return documents
-    fail('invalid-log', 'This is not valid JSON, nor JSON lines. It may have been cut short.', file)
+    fail(
+      'invalid-log',
+      `This is not valid JSON${faultyLine(text)}, nor JSON lines. It may have been cut short.`,
+      file,
+    )
   }
   if (CASSETTE.test(text)) return parseYaml(text, file)
   const delimiter = /^[\w". ]+([,;\t])[\w". ,;\t]+\n/.exec(text.slice(0, 10_000))?.[1]

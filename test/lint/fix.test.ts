@@ -41,7 +41,7 @@ it('mends faults, changes no other byte, and says what it did', () => {
 })
 
 it('leaves a fault that has more than one cure', () => {
-  const { dir, status, stderr } = fix({
+  const { status, stderr } = fix({
     'prompts/dsh-prompt.json': ['{"scopes": {"qa": {"vars": {"colour": "red"}}}}'],
     'prompts/vars.json': ['{"cat": "1", "car": "2", "color": "3", "list": []}'],
     'prompts/tie.md': ['{{caw}}'],
@@ -55,5 +55,18 @@ it('leaves a fault that has more than one cure', () => {
     'prompts/all.tools.json': ['[{"name": "x", "description": "a\\u200bb"}]'],
   })
   expect([status, stderr]).toEqual([1, ''])
-  expect(run(dir, ['lint', '--fix', '--instructions']).status).toBe(2)
+})
+
+it('mends instruction files in place, but no file of another kind that one imports', () => {
+  const data = 'const marker = "a\u200bb"\n'
+  const dir = project({
+    'CLAUDE.md': '\ufeffBe\u200b brief. {{name}}\r\nSee @marker.js\r\n',
+    'marker.js': data,
+  })
+  symlinkSync('CLAUDE.md', join(dir, 'AGENTS.md'))
+  const { stderr, stdout } = run(dir, ['lint', '--fix', '--instructions'])
+  expect(stderr).toBe('Fixed CLAUDE.md:1:3 invisible-character: deleted\n')
+  expect(stdout).toContain('marker.js:1:18')
+  expect(readFileSync(join(dir, 'AGENTS.md'), 'utf8')).toBe('\ufeffBe brief. {{name}}\r\nSee @marker.js\r\n')
+  expect(readFileSync(join(dir, 'marker.js'), 'utf8')).toBe(data)
 })

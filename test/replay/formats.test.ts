@@ -229,6 +229,15 @@ it('counts and names broken lines, leaves out other traffic, and goes on', () =>
   })
 })
 
+it('reads a call whose types are objects that cannot become text', () => {
+  const type = { toString: 1 }
+  const messages = [{ role: 'user', content: [{ type, text: 'Hi', encrypted_content: type }] }]
+  const calls = ['claude-sonnet-4-5', 'gpt-5'].map(model =>
+    json({ model, anthropic_version: type, tools: [{ type, name: 'a' }], messages }),
+  )
+  expect(report({ log: calls.join('\n') })).toMatchObject({ calls: 2, skipped: 0 })
+})
+
 it('skips a call whose tool results nest too deeply', () => {
   const content = `${'[{"type":"tool_result","content":'.repeat(50_000)}"x"${'}]'.repeat(50_000)}`
   const deep = `{"model":"claude-sonnet-4-5","system":"s","messages":[{"role":"user","content":${content}}]}\n`
@@ -240,6 +249,7 @@ it('skips a call whose tool results nest too deeply', () => {
 
 it.each([
   ['Dear diary', 'no log of calls'],
+  ['{\n "log": {\n  "entries": [],,\n }\n}', 'not valid JSON at line 3'],
   [Buffer.from('\ufeff{"request":{}}\n', 'utf16le'), 'not UTF-8'],
   ['interactions: &a\n- *a\n', 'expand too far'],
 ])('refuses what is no log, with the cause (%#)', (log, cause) => {

@@ -32,9 +32,7 @@ function allClear(checked: readonly Linted[], { instructions }: LintFlags): stri
 
 async function check(path: string, flags: LintFlags, found: Diagnostic[]): Promise<Linted> {
   if (flags.fix) await (await import('../fix.js')).fixTarget(path, flags)
-  const target = flags.instructions
-    ? (await import('../../instructions/target.js')).openInstructions(path, found)
-    : await openInput(path, flags, found)
+  const target = await openInput(path, flags, found)
   return { target, result: await lintTarget(target, { scope: flags.scope, broken: hasErrors(found) }) }
 }
 
