@@ -45,7 +45,12 @@ export const STEPS = {
   '`assemble`, `toRequest`'(input) {
     const { prompt, requestAt } = open(input)
     const options = { model: 'claude-sonnet-4-5', messages: [{ role: 'user', content: 'Hello.' }] }
-    return async turn => toRequest(await prompt.assemble(requestAt(turn)), 'anthropic', options)
+    return async turn => {
+      const request = toRequest(await prompt.assemble(requestAt(turn)), 'anthropic', options)
+      // Every block is read, as sending the request would.
+      for (const { text } of request.system) text.charCodeAt(text.length >> 1)
+      return request
+    }
   },
 
   '`Conversation.step`'(input) {

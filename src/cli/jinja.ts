@@ -15,7 +15,11 @@ const SPARE_BYTES = 1024 * 1024
  * process can be stopped in the middle of a loop, or run out of memory without taking this one along.
  */
 const results = new Memo((input): JinjaResult | string => {
-  const flags = [`--max-old-space-size=${MEMORY_MIB}`, '--disallow-code-generation-from-strings']
+  const flags = [
+    '--permission',
+    `--max-old-space-size=${MEMORY_MIB}`,
+    '--disallow-code-generation-from-strings',
+  ]
   const { stdout, status, error } = spawnSync(
     process.execPath,
     [...flags, join(__filename, '../chunks/jinja.cjs')],

@@ -121,8 +121,7 @@ export async function assemble(
   const problems: Diagnostic[] = []
   const resolving = resolveVariables(plan, request, problems)
   const variables = resolving instanceof Promise ? await abortable(resolving, signal) : resolving
-  // A literal that opens with a spread and then gains a key is slow in V8 11, hence `Object.assign`.
-  const context = Object.assign({}, request, { variables })
+  const context = { ...request, variables }
   const draft = draftOf(choose(plan, context, problems), {
     given: request.variables ?? {},
     textOf: textsFrom(plan, context),
@@ -165,7 +164,7 @@ export function renderNow(plan: Plan, request: AssembleContext & { scope: string
   if (plan.listeners.length > 0) refuseToWait('an assemble listener')
   const problems: Diagnostic[] = []
   const variables = atOnce(resolveVariables(plan, request, problems), 'an async variable')
-  const context = Object.assign({}, request, { variables })
+  const context = { ...request, variables }
   const selection = choose(plan, context, problems)
   const textOf = textsFrom(plan, context)
   const { section, context: contexts } = selection.lineups

@@ -155,7 +155,7 @@ export abstract class PromptLayer {
 
   #complete(context: AssembleContext): AssembleContext & { scope: string } {
     checkRequest(context)
-    return Object.assign({}, context, { scope: context.scope ?? this.name })
+    return { ...context, scope: context.scope ?? this.name }
   }
 }
 
