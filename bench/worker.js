@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
+import { read } from './read.js'
 
 const BATCH_MS = 40
 /** Long enough for V8 to finish optimising any of the steps. */
@@ -16,8 +17,7 @@ async function timeOf(calls) {
   const started = performance.now()
   for (let call = 0; call < calls; call++) {
     const output = await step(turn++)
-    // Reading a character makes V8 finish any concatenation that it had put off.
-    if (typeof output === 'string') output.charCodeAt(output.length >> 1)
+    if (typeof output === 'string') read(output)
   }
   return (performance.now() - started) / calls
 }

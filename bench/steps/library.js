@@ -1,4 +1,5 @@
 // One turn of an agent loop in each library. Each loads only its own, so that its memory is its own.
+import { read } from '../read.js'
 
 /** `product` is in every twelfth section. */
 const valuesAt = (turn, { values, changing }) => (changing ? { ...values, product: `Acme ${turn}` } : values)
@@ -8,7 +9,7 @@ function registryStep(registry, render, current, input) {
   return async turn => {
     if (input.changing) current.product = valuesAt(turn, input).product
     const assembly = await registry.assemble()
-    return input.readsTools ? [render(assembly), assembly.tools] : render(assembly)
+    return input.readsTools ? [read(render(assembly)), assembly.tools] : render(assembly)
   }
 }
 
@@ -23,7 +24,7 @@ export const STEPS = {
     if (!input.toRequest) return registryStep(prompt, renderPrompt, current, input)
     // Every block is read, as sending the request would.
     const blocksOf = assembly =>
-      toRequest(assembly, 'anthropic').system.map(({ text }) => (text.charCodeAt(text.length >> 1), text))
+      toRequest(assembly, 'anthropic').system.map(({ text }) => read(text))
     const step = registryStep(prompt, blocksOf, current, input)
     return Object.assign(step, { toOutput: blocks => blocks.join('') })
   },

@@ -1,5 +1,6 @@
 // The library's other calls. One value changes on every turn, and the turns go round the scopes.
 import { Conversation, renderPrompt, SystemPrompt, toRequest } from '../../dist/index.js'
+import { read } from '../read.js'
 
 function open({ sections, tools, values }, options) {
   const prompt = new SystemPrompt(options)
@@ -48,7 +49,7 @@ export const STEPS = {
     return async turn => {
       const request = toRequest(await prompt.assemble(requestAt(turn)), 'anthropic', options)
       // Every block is read, as sending the request would.
-      for (const { text } of request.system) text.charCodeAt(text.length >> 1)
+      for (const { text } of request.system) read(text)
       return request
     }
   },
