@@ -23,8 +23,7 @@ export const STEPS = {
     prompt.tools(input.tools)
     if (!input.toRequest) return registryStep(prompt, renderPrompt, current, input)
     // Every block is read, as sending the request would.
-    const blocksOf = assembly =>
-      toRequest(assembly, 'anthropic').system.map(({ text }) => read(text))
+    const blocksOf = assembly => toRequest(assembly, 'anthropic').system.map(({ text }) => read(text))
     const step = registryStep(prompt, blocksOf, current, input)
     return Object.assign(step, { toOutput: blocks => blocks.join('') })
   },

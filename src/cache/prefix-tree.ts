@@ -27,10 +27,7 @@ const MOST_COMPARED = 4
 function digest({ block, opens }: { block: CallBlock; opens: boolean }): string {
   return process
     .getBuiltinModule('node:crypto')
-    .createHash('sha1')
-    .update(`${opens} ${block.role}\0`)
-    .update(blockText(block))
-    .digest('base64')
+    .hash('sha1', `${opens} ${block.role}\0${blockText(block)}`, 'base64')
 }
 
 /** A prefix that some call began with. Calls that share one share its nodes, so each block is held once. */

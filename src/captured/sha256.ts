@@ -1,4 +1,4 @@
 /** `node:crypto` is slow to load, so it waits for the first use. */
 export function sha256(text: string): string {
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex')
+  return process.getBuiltinModule('node:crypto').hash('sha256', text)
 }

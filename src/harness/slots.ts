@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { PromptSectionOrderName } from '@deepseek-ai/dsh-system-prompt'
 import { isConditional, winnerOf } from '../evaluate/lineup.js'
 import type { View } from '../evaluate/view.js'
@@ -65,7 +65,7 @@ export function slotsOf(view: View, kind: Kind, depth: number, orderOf: (entry: 
     const main = base?.order ?? (depth > 0 ? undefined : orders[0])
     return orders.map(order => {
       const hostName = order === main ? name : `${name} (${depth}, ${order})`
-      const id = createHash('sha256').update(`${depth} ${kind} ${hostName}`).digest('hex')
+      const id = hash('sha256', `${depth} ${kind} ${hostName}`)
       const variable = `dsh_prompt_${id.slice(0, 16)}`
       return {
         name,

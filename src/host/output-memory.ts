@@ -1,5 +1,5 @@
 // What was last written to each output: one small file for each, in the user's cache folder, that holds a hash.
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import envPaths from 'env-paths'
@@ -7,19 +7,15 @@ import { attempt } from '../syntax/diagnostic.js'
 import { pathError } from './reader.js'
 import { currentBytes, realLocation } from './write-files.js'
 
-function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex')
-}
-
 function recordOf(path: string): string {
   const { XDG_CACHE_HOME: home } = process.env
   const folder = home ? join(home, 'dsh-prompt') : envPaths('dsh-prompt', { suffix: '' }).cache
-  return join(folder, 'outputs', sha256(realLocation(path)))
+  return join(folder, 'outputs', hash('sha256', realLocation(path)))
 }
 
 /** Line ends that git or an editor converted are no edit. */
 function hashOf(text: string): string {
-  return sha256(text.replaceAll('\r\n', '\n'))
+  return hash('sha256', text.replaceAll('\r\n', '\n'))
 }
 
 /** Whether `text` is what was last written to `path`. Undefined when nothing is remembered. */

@@ -51,7 +51,8 @@ export function refuseProse(
 ): void {
   const heading = HEADING.exec(yaml)
   const labels = entries.filter(({ key }) => !/^[a-z$_][\w.-]*$/.test(key))
-  const isSentence = ({ typed }: YamlEntry): boolean => /[\p{L})][.!?\u3002\uff01]$/u.test(typed.trimEnd())
+  const isSentence = ({ typed }: YamlEntry): boolean =>
+    /(?<=[\p{L})])[.!?\u3002\uff01]$/u.test(typed.trimEnd())
   const isProse =
     (heading?.[1] ? entries : labels).some(isSentence) ||
     (labels.length === entries.length &&

@@ -70,6 +70,7 @@ describe('a section file as people save it', () => {
     ['an empty condition', '---\nwhen:\n---\nText', 2, /empty/],
     ['a condition that is only a comment', '---\nname: a\nunless: # later\n---\nText', 3, /empty/],
     ['a heading between two rules', '---\n# Safety\n---\nText', 1, /To keep it/],
+    ['a warning that ends in a rare letter', '---\nWarning: 𠮷。\n---\nText', 1, /To keep it/],
     ['a warning between two rules', '---\n\nWarning: never delete.\n\n---\nText', 1, /To keep it/],
     ['a list between two rules', '---\nRules:\n- Be brief\n---\nText', 1, /To keep it/],
     ["our key indented below another tool's", '---\nglobs: *.ts\n  scope: a\n---\nText', 3, /margin/],
