@@ -11,7 +11,8 @@ import { sameJson } from '../providers/call.js'
 import { toolLine } from '../providers/tool.js'
 import { TOOL_LIST } from '../syntax/expression.js'
 import type { Span } from '../syntax/source.js'
-import { parseTemplate, textNode } from '../syntax/template.js'
+import { parseTemplate } from '../syntax/template.js'
+import { textNode } from '../syntax/tree.js'
 
 /** A tag or a text that one version has and the other lacks, or has under other conditions. */
 export interface Edit {

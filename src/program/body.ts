@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../syntax/diagnostic.js'
 import type { Span } from '../syntax/source.js'
-import { parseTemplate, partialName } from '../syntax/template.js'
+import { partialName } from '../syntax/tag.js'
+import { parseTemplate } from '../syntax/template.js'
 import type { Template } from '../syntax/tree.js'
 
 /** Where a file's parts stand. */

@@ -1,5 +1,5 @@
-import { textField } from './fields.js'
 import { isRecord } from '../syntax/json.js'
+import { textField } from './fields.js'
 import { TTLS } from './options.js'
 import type { Marker } from './types.js'
 

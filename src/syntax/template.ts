@@ -1,32 +1,20 @@
-import {
-  parseReference,
-  parseTest,
-  TOOL_LIST,
-  toolNamed,
-  VARIABLE_NAME,
-  VARIABLE_NAME_RULE,
-} from './expression.js'
+import { parseReference, parseTest, TOOL_LIST, toolNamed } from './expression.js'
 import { LIMITS, MOST_FAULTS } from './limits.js'
-import type {
-  Argument,
-  EachNode,
-  Extent,
-  IfNode,
-  Node,
-  Template,
-  TemplateFault,
-  Test,
-  TextNode,
+import { explainTag, KEEP_BRACES, parseInclude, parseLoop, RAW_CLOSE, RAW_OPEN } from './tag.js'
+import {
+  textNode,
+  type EachNode,
+  type Extent,
+  type IfNode,
+  type Node,
+  type Template,
+  type TemplateFault,
+  type Test,
 } from './tree.js'
 
-const RAW_OPEN = '{{#raw}}'
-const RAW_CLOSE = '{{/raw}}'
 const GROUP = /\{\{[^{}]*\}\}/y
 const LONG_COMMENT_END = /--~?\}\}/g
 const BLOCK = /^(#if|#unless|#each|\/if|\/unless|\/each|else\s+if|else|>)(?:(?<=>)|\s|$)/
-const EACH = /^(\S+)(?:\s+as\s*\|\s*([^\s|]+)\s*\|)?(?:\s+where\s([^]*))?$/
-const ARGUMENT = /\s+([a-z][a-z0-9_]*)=("[^"]*"|'[^']*'|[^\s"']+)/y
-const KEEP_BRACES = `For literal braces, wrap them in ${RAW_OPEN}…${RAW_CLOSE} or set "interpolate: false".`
 const NO_FAULTS: readonly TemplateFault[] = []
 
 /** A block that is not closed yet. */
@@ -38,21 +26,9 @@ interface OpenBlock extends Extent {
   other: Node[] | undefined
 }
 
-export function textNode(text: string, offset: number, ink: number = text.trimEnd().length): TextNode {
-  return { type: 'text', offset, text, ink }
-}
-
 /** A template that no text spells. */
 export function templateOf(node: Node): Template {
   return { ...parseTemplate('', false), nodes: [node], plain: false }
-}
-
-/** `_shared/safety`, however its path is written. */
-export function partialName(path: string): string {
-  return path
-    .replace(/^\.?\//, '')
-    .replace(/\.md$/i, '')
-    .normalize()
 }
 
 /** The line of a tag that stands alone on it, with its line end. */
@@ -182,24 +158,8 @@ class Parser {
         length: tag.length,
       })
     }
-    const reject = (message: string, fix?: string): void =>
-      this.fault('malformed-reference', message, tag, fix)
-    if (inside === '/raw') return reject(`This ${RAW_CLOSE} has no ${RAW_OPEN} before it.`)
-    if (/^~?\s*(?:[#/^]|else\b)/.test(inside))
-      return reject(
-        `The blocks are #if, #unless, #each and #raw, and "else" stands only inside one. ${KEEP_BRACES}`,
-      )
-    if (/^\s*(?:else-?if|elsif|elif)\s/.test(inside))
-      return reject('Write "else if", in two words, inside a block.')
-    if (/^\s*\.\.\//.test(inside))
-      return reject('Outer names stay visible inside a block, so leave out the "../".')
-    const likely = inside.trim().replace(/^[^.:]*(?=\.|$)/, word => word.toLowerCase().replaceAll('-', '_'))
-    const fix =
-      likely.length < 40 && (parseReference(likely, 0) ?? toolNamed(likely)) ? `{{${likely}}}` : undefined
-    reject(
-      `This is not a variable reference. ${fix ? `Did you mean ${fix}?` : VARIABLE_NAME_RULE} ${KEEP_BRACES}`,
-      fix,
-    )
+    const { message, fix } = explainTag(inside)
+    this.fault('malformed-reference', message, tag, fix)
   }
 
   /** `argument` is what follows the keyword, at the offset `base`. */
@@ -256,8 +216,7 @@ class Parser {
   }
 
   #each(argument: string, base: number, tag: Extent): void {
-    const [, written = '', item = 'this', filter] = EACH.exec(argument) ?? []
-    const list = VARIABLE_NAME.test(item) ? parseReference(written, base) : undefined
+    const { list, item, filter } = parseLoop(argument, base)
     if (!list)
       this.fault(
         'invalid-block',
@@ -290,18 +249,8 @@ class Parser {
   }
 
   #partial(written: string, base: number, tag: Extent, from: number, to: number): void {
-    const [whole = '', quoted, bare] = /^(?:"([^"]+)"|([^\s"]+))/.exec(written) ?? []
-    const args: Argument[] = []
-    let end = whole.length
-    for (let match; (ARGUMENT.lastIndex = end), (match = ARGUMENT.exec(written)); end = ARGUMENT.lastIndex) {
-      const offset = base + ARGUMENT.lastIndex - match[2]!.length
-      const value = /^["']/.test(match[2]!)
-        ? textNode(match[2]!.slice(1, -1), offset + 1)
-        : parseReference(match[2]!, offset)
-      if (!value || match[1] === 'this') break
-      args.push({ name: match[1]!, value })
-    }
-    if (!whole || end < written.length)
+    const include = parseInclude(written, base)
+    if (!include)
       return this.fault(
         'invalid-block',
         'Write {{> _path}}, and after the path any names, as in word="or" or item=skill.',
@@ -309,10 +258,10 @@ class Parser {
       )
     const { text } = this
     const line = lineOf(text, tag)
-    end = tag.offset + tag.length
+    const end = tag.offset + tag.length
     const indent = line && text[tag.offset + 2] !== '~' ? text.slice(from, tag.offset) : ''
     const lineEnd = line && text[end - 3] !== '~' ? text.slice(end, to).replace(/^[ \t]*/, '') : ''
-    this.#nodes.push({ type: 'partial', name: partialName(quoted ?? bare!), args, indent, lineEnd, ...tag })
+    this.#nodes.push({ type: 'partial', ...include, indent, lineEnd, ...tag })
   }
 
   finish(): void {

@@ -33,6 +33,10 @@ export interface TextNode {
   readonly ink: number
 }
 
+export function textNode(text: string, offset: number, ink: number = text.trimEnd().length): TextNode {
+  return { type: 'text', offset, text, ink }
+}
+
 /** `{{name}}` or `{{tool:name}}`. Its extent is the whole tag. */
 export interface PrintNode extends Reference {
   readonly type: 'value' | 'tool'
